@@ -1,0 +1,1 @@
+regraft_layer(author regraft_pipeline regraft_text)

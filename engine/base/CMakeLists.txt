@@ -1,0 +1,1 @@
+regraft_layer(base Threads::Threads)

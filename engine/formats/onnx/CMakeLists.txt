@@ -1,0 +1,1 @@
+regraft_layer(onnx regraft_graph)

@@ -1,0 +1,1 @@
+regraft_layer(graph regraft_tensor)

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/string_pool.hpp"
+#include "engine/graph/datum.hpp"
+
+// Every string_view here points into the graph's own pool or into something that it keeps alive.
+// Every `extra` is the format's: whatever it read and the graph has no field for, in an encoding of its own.
+// The engine never looks inside one, and what the engine builds has none.
+namespace regraft::engine {
+
+struct Operator {
+  std::string_view domain;  ///< Empty for the dialect's own.
+  std::string_view name;
+  int version = 0;  ///< Of the operator set that gives the name its meaning.
+
+  auto operator<=>(const Operator&) const = default;
+};
+
+struct Attribute {
+  std::string_view name;
+  /// A RegionId for a body. Unknown for what the graph cannot express, which makes the node opaque to rules.
+  Datum value;
+  Kind item_kind = Kind::any;  ///< Of a list, which cannot tell when it is empty.
+  std::string_view extra;
+};
+
+struct Node {
+  OperatorId op;  ///< Nothing for a region's sink.
+  RegionId region;
+  IdRange<UseId> operands;
+  IdRange<ValueId> results;
+  uint32_t order = 0;  ///< See order.hpp.
+  bool alive = true;
+  std::vector<Attribute> attributes;
+  std::string_view name;
+  std::string_view extra;
+
+  [[nodiscard]] bool is_sink() const { return !op; }
+  /// Null if there is none of that name.
+  [[nodiscard]] const Attribute* attribute(std::string_view attribute_name) const;
+};
+
+enum class ValueKind : uint8_t {
+  result,    ///< Of `producer`.
+  omitted,   ///< The place of an optional result that `producer` does not compute.
+  constant,  ///< `data`, always.
+  input,     ///< Comes from outside. `data`, if any, is only a default or a starting state.
+};
+
+struct Value {
+  ValueKind kind = ValueKind::result;
+  bool alive = true;
+  bool pinned = false;  ///< Something besides the nodes refers to its name, so it stays, under that name.
+  RegionId region;
+  NodeId producer;
+  UseId first_use;
+  uint32_t use_count = 0;
+  uint32_t sink_use_count = 0;  ///< How many of the uses are as a region's output.
+  Tensor data;
+  TensorType stated;  ///< What the file says or will say, which inference does not take on trust.
+  std::string_view name;
+  std::string_view extra;
+};
+
+/// One operand of one node, and a link in its value's list of uses.
+struct Use {
+  ValueId value;  ///< Nothing for an omitted operand.
+  NodeId user;
+  UseId previous;
+  UseId next;
+};
+
+struct OpsetImport {
+  std::string_view domain;
+  int version = 0;
+};
+
+/// The main graph, a function, or a node's body. A body's nodes may read the values of the regions around it.
+struct Region {
+  RegionId parent;  ///< Nothing for the main graph and for functions, which are the roots.
+  NodeId owner;     ///< The node whose attribute this is.
+  NodeId sink;      ///< Its operands are the region's outputs.
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> stored;      ///< Values that no node makes, other than plain inputs. Dead ones stay listed.
+  std::vector<NodeId> nodes;        ///< In order of creation, without the sink. Dead ones stay listed.
+  std::vector<OpsetImport> opsets;  ///< Of a root.
+  std::string_view name;
+  std::string_view extra;
+};
+
+/// A model: attributed nodes over values in single assignment. Ids and references stay valid for good.
+class Graph {
+ public:
+  explicit Graph(std::string_view dialect);
+  Graph(Graph&&) = default;
+  Graph& operator=(Graph&&) = default;
+  ~Graph() = default;
+
+  std::string_view dialect;
+  std::string_view extra;
+  size_t file_size = 0;  ///< Of all the files that it was read from.
+  bool edited = false;   ///< Whether it has been through a pipeline that does anything. If not, it is written as read.
+
+  Node& operator[](NodeId id) { return nodes_[id]; }
+  Value& operator[](ValueId id) { return values_[id]; }
+  Region& operator[](RegionId id) { return regions_[id]; }
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  const Value& operator[](ValueId id) const { return values_[id]; }
+  const Region& operator[](RegionId id) const { return regions_[id]; }
+  const Use& operator[](UseId id) const { return uses_[id]; }
+  const Operator& operator[](OperatorId id) const { return operators_[id]; }
+
+  /// Dead ones and sinks included.
+  [[nodiscard]] IdRange<NodeId> node_ids() const { return nodes_.ids(); }
+  [[nodiscard]] IdRange<ValueId> value_ids() const { return values_.ids(); }
+  /// The main graph, which always exists, and then the functions.
+  [[nodiscard]] const std::vector<RegionId>& roots() const { return roots_; }
+  [[nodiscard]] RegionId main() const { return roots_.front(); }
+  [[nodiscard]] RegionId root_of(RegionId region) const;
+  /// Whether `inner` is `outer` or lies within it.
+  [[nodiscard]] bool encloses(RegionId outer, RegionId inner) const;
+
+  /// Nothing where the operand is omitted or lies past the last one.
+  [[nodiscard]] ValueId operand(NodeId node, size_t position) const;
+  [[nodiscard]] std::vector<ValueId> operands(NodeId node) const;
+  [[nodiscard]] std::vector<ValueId> outputs(RegionId region) const { return operands(regions_[region].sink); }
+  [[nodiscard]] std::vector<RegionId> bodies(NodeId node) const;
+  /// Whether the value has a reader or is pinned.
+  [[nodiscard]] bool is_needed(ValueId value) const { return values_[value].use_count > 0 || values_[value].pinned; }
+
+  /// Calls `visit(NodeId)` once for each use. It must not change the value's uses.
+  template <class Visit>
+  void for_each_user(ValueId value, const Visit& visit) const {
+    for (UseId use = values_[value].first_use; use; use = uses_[use].next) visit(uses_[use].user);
+  }
+
+  std::string_view intern(std::string_view text) { return strings_.intern(text); }
+  /// The operator's strings are copied.
+  OperatorId intern(const Operator& op);
+  void keep_alive(std::shared_ptr<const void> storage) { kept_alive_.push_back(std::move(storage)); }
+
+  /// A body within `parent`, or with no parent a function.
+  RegionId add_region(RegionId parent);
+  ValueId add_input(RegionId region);
+  /// A constant, or as an `input` a stored value that rules must not rely on. It is not added to `inputs`.
+  ValueId add_stored(RegionId region, Tensor data, ValueKind kind = ValueKind::constant);
+  /// Operands may be left as nothing and set later. The node becomes the owner of those bodies that have none yet.
+  NodeId add_node(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
+                  std::vector<Attribute> attributes = {});
+  void set_operand(NodeId node, size_t position, ValueId value);
+  void set_outputs(RegionId region, std::span<const ValueId> outputs);
+  void replace_uses(ValueId old_value, ValueId new_value);
+
+  /// Removes the node, its results and the bodies that it owns. Appends each value that loses a use to `released`.
+  void remove_node(NodeId node, std::vector<ValueId>& released);
+  void remove_constant(ValueId value);
+  /// Moves a body's nodes and constants into the region around it.
+  void hoist(RegionId body);
+
+ private:
+  NodeId make_node(RegionId region, OperatorId op, std::span<const ValueId> operands);
+  void link(UseId use, ValueId value);
+  void unlink(UseId use);
+
+  StringPool strings_;
+  std::vector<std::shared_ptr<const void>> kept_alive_;
+  IdTable<NodeId, Node> nodes_;
+  IdTable<ValueId, Value> values_;
+  IdTable<UseId, Use> uses_;
+  IdTable<RegionId, Region> regions_;
+  IdTable<OperatorId, Operator> operators_;
+  std::map<Operator, OperatorId> operator_ids_;
+  std::vector<RegionId> roots_;
+};
+
+/// `Conv`, or `com.example.Fused` outside the dialect's own domain.
+std::string qualified_name(const Operator& op);
+/// For messages: the operator, and the name of the node or of its result.
+std::string describe(const Graph& graph, NodeId node);
+
+}  // namespace regraft::engine

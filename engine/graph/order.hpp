@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/graph/graph.hpp"
+
+// Once `number_nodes` has run, a node's `order` is never below that of a node whose result it reads, nor below that
+// of a node in its bodies. Ties are allowed, so that a replacement can take the place of what it replaces.
+namespace regraft::engine {
+
+/// The live nodes of a region, each after all that it or its bodies read, and otherwise by `order` and then by age.
+/// Throws an Error that names a node on a cycle.
+std::vector<NodeId> schedule(const Graph& graph, RegionId region);
+
+/// Sets every `order`, and returns all live nodes in that order, sinks included.
+std::vector<NodeId> number_nodes(Graph& graph);
+
+/// Zero for a value that no node makes.
+uint32_t order_of(const Graph& graph, ValueId value);
+
+/// Whether computing any of `values` takes any of `sources`.
+bool depends_on(const Graph& graph, std::span<const ValueId> values, std::span<const ValueId> sources);
+
+/// Restores the invariant after `value` has gained readers.
+void reorder_readers(Graph& graph, ValueId value);
+
+}  // namespace regraft::engine

@@ -1,0 +1,1 @@
+regraft_layer(infer regraft_language)

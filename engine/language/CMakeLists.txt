@@ -1,0 +1,1 @@
+regraft_layer(language regraft_native regraft_grammar)

@@ -1,0 +1,2 @@
+regraft_layer(native regraft_graph)
+add_subdirectory(kernels)

@@ -1,0 +1,1 @@
+regraft_layer(kernels regraft_native Eigen3::Eigen)

@@ -1,0 +1,1 @@
+regraft_layer(pipeline regraft_rewrite yaml-cpp)

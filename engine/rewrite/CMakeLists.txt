@@ -1,0 +1,1 @@
+regraft_layer(rewrite regraft_match)

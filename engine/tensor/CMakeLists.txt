@@ -1,0 +1,1 @@
+regraft_layer(tensor regraft_base ${XXHASH_LIBRARY})

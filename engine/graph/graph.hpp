@@ -97,7 +97,7 @@ struct Region {
 /// A model: attributed nodes over values in single assignment. Ids and references stay valid for good.
 class Graph {
  public:
-  explicit Graph(std::string_view dialect);
+  explicit Graph(std::string_view dialect_name);
   Graph(Graph&&) = default;
   Graph& operator=(Graph&&) = default;
   ~Graph() = default;

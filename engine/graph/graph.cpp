@@ -1,0 +1,186 @@
+#include "engine/graph/graph.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace regraft::engine {
+
+const Attribute* Node::attribute(std::string_view attribute_name) const {
+  const auto found = std::ranges::find(attributes, attribute_name, &Attribute::name);
+  return found == attributes.end() ? nullptr : &*found;
+}
+
+Graph::Graph(std::string_view dialect_name) {
+  dialect = intern(dialect_name);
+  add_region({});
+}
+
+RegionId Graph::root_of(RegionId region) const {
+  while (regions_[region].parent) region = regions_[region].parent;
+  return region;
+}
+
+bool Graph::encloses(RegionId outer, RegionId inner) const {
+  while (inner && inner != outer) inner = regions_[inner].parent;
+  return inner == outer;
+}
+
+ValueId Graph::operand(NodeId node, size_t position) const {
+  const IdRange<UseId> uses = nodes_[node].operands;
+  return position < uses.size() ? uses_[uses[position]].value : ValueId();
+}
+
+std::vector<ValueId> Graph::operands(NodeId node) const {
+  std::vector<ValueId> values;
+  values.reserve(nodes_[node].operands.size());
+  for (const UseId use : nodes_[node].operands) values.push_back(uses_[use].value);
+  return values;
+}
+
+std::vector<RegionId> Graph::bodies(NodeId node) const {
+  std::vector<RegionId> found;
+  for (const Attribute& attribute : nodes_[node].attributes) {
+    const List* items = attribute.value.get_if<List>();
+    for (const Datum& item : items != nullptr ? std::span(*items) : std::span(&attribute.value, 1)) {
+      if (!item.is<RegionId>()) break;
+      found.push_back(item.as<RegionId>());
+    }
+  }
+  return found;
+}
+
+OperatorId Graph::intern(const Operator& op) {
+  if (const auto found = operator_ids_.find(op); found != operator_ids_.end()) return found->second;
+  const Operator own{intern(op.domain), intern(op.name), op.version};
+  return operator_ids_[own] = operators_.add(own);
+}
+
+RegionId Graph::add_region(RegionId parent) {
+  const RegionId region = regions_.add({.parent = parent});
+  regions_[region].sink = make_node(region, {}, {});
+  if (!parent) roots_.push_back(region);
+  return region;
+}
+
+ValueId Graph::add_input(RegionId region) {
+  return regions_[region].inputs.emplace_back(values_.add({.kind = ValueKind::input, .region = region}));
+}
+
+ValueId Graph::add_stored(RegionId region, Tensor data, ValueKind kind) {
+  return regions_[region].stored.emplace_back(values_.add({.kind = kind, .region = region, .data = std::move(data)}));
+}
+
+NodeId Graph::make_node(RegionId region, OperatorId op, std::span<const ValueId> operands) {
+  const NodeId node = nodes_.add({.op = op, .region = region, .operands = {uses_.size(), operands.size()}});
+  for (const ValueId value : operands) link(uses_.add({.user = node}), value);
+  return node;
+}
+
+NodeId Graph::add_node(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
+                       std::vector<Attribute> attributes) {
+  const NodeId node = make_node(region, op, operands);
+  nodes_[node].results = {values_.size(), result_count};
+  nodes_[node].attributes = std::move(attributes);
+  for (size_t added = 0; added < result_count; ++added) values_.add({.region = region, .producer = node});
+  regions_[region].nodes.push_back(node);
+  for (const RegionId body : bodies(node)) {
+    if (!regions_[body].owner) regions_[body].owner = node;
+  }
+  return node;
+}
+
+void Graph::set_operand(NodeId node, size_t position, ValueId value) {
+  const UseId use = nodes_[node].operands[position];
+  unlink(use);
+  link(use, value);
+}
+
+void Graph::set_outputs(RegionId region, std::span<const ValueId> outputs) {
+  const NodeId sink = regions_[region].sink;
+  for (const UseId use : nodes_[sink].operands) unlink(use);
+  nodes_[sink].operands = {uses_.size(), outputs.size()};
+  for (const ValueId value : outputs) link(uses_.add({.user = sink}), value);
+}
+
+void Graph::replace_uses(ValueId old_value, ValueId new_value) {
+  if (old_value == new_value) return;
+  while (const UseId use = values_[old_value].first_use) {
+    unlink(use);
+    link(use, new_value);
+  }
+}
+
+void Graph::remove_node(NodeId node, std::vector<ValueId>& released) {
+  Node& removed = nodes_[node];
+  for (const RegionId body : bodies(node)) {
+    if (regions_[body].owner != node) continue;
+    remove_node(regions_[body].sink, released);
+    for (const NodeId inner : regions_[body].nodes) {
+      if (nodes_[inner].alive) remove_node(inner, released);
+    }
+    for (const ValueId value : regions_[body].inputs) values_[value].alive = false;
+    for (const ValueId value : regions_[body].stored) remove_constant(value);
+  }
+  for (const UseId use : removed.operands) {
+    if (uses_[use].value) released.push_back(uses_[use].value);
+    unlink(use);
+  }
+  for (const ValueId result : removed.results) values_[result].alive = false;
+  removed.alive = false;
+  removed.attributes = std::vector<Attribute>();
+}
+
+void Graph::remove_constant(ValueId value) {
+  values_[value].alive = false;
+  values_[value].data = {};
+}
+
+void Graph::hoist(RegionId body) {
+  const RegionId outer = regions_[body].parent;
+  for (const NodeId node : std::exchange(regions_[body].nodes, {})) {
+    nodes_[node].region = outer;
+    for (const ValueId result : nodes_[node].results) values_[result].region = outer;
+    for (const RegionId inner : bodies(node)) regions_[inner].parent = outer;
+    regions_[outer].nodes.push_back(node);
+  }
+  for (const ValueId value : std::exchange(regions_[body].stored, {})) {
+    values_[value].region = outer;
+    regions_[outer].stored.push_back(value);
+  }
+}
+
+void Graph::link(UseId use, ValueId value) {
+  if (!value) return;
+  Value& used = values_[value];
+  uses_[use].value = value;
+  uses_[use].next = used.first_use;
+  if (used.first_use) uses_[used.first_use].previous = use;
+  used.first_use = use;
+  ++used.use_count;
+  if (nodes_[uses_[use].user].is_sink()) ++used.sink_use_count;
+}
+
+void Graph::unlink(UseId use) {
+  const Use old = std::exchange(uses_[use], {.user = uses_[use].user});
+  if (!old.value) return;
+  Value& used = values_[old.value];
+  (old.previous ? uses_[old.previous].next : used.first_use) = old.next;
+  if (old.next) uses_[old.next].previous = old.previous;
+  --used.use_count;
+  if (nodes_[old.user].is_sink()) --used.sink_use_count;
+}
+
+std::string qualified_name(const Operator& op) {
+  return op.domain.empty() ? std::string(op.name) : fmt::format("{}.{}", op.domain, op.name);
+}
+
+std::string describe(const Graph& graph, NodeId node) {
+  const Node& described = graph[node];
+  const std::string op = qualified_name(graph[described.op]);
+  if (!described.name.empty()) return fmt::format("{} node {:?}", op, described.name);
+  if (described.results.empty() || graph[described.results[0]].name.empty()) return fmt::format("a {} node", op);
+  return fmt::format("the {} node that makes {:?}", op, graph[described.results[0]].name);
+}
+
+}  // namespace regraft::engine

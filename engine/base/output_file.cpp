@@ -1,0 +1,129 @@
+#include "engine/base/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "regraft/error.hpp"
+
+namespace regraft::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kCopyChunk = size_t{1} << 20;
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+/// /dev/stdout can be a link to a regular file, and must still not be replaced.
+bool lies_among_devices(const fs::path& path) {
+  std::error_code ignored;
+  return fs::equivalent(folder_of(path), "/dev", ignored);
+}
+
+/// Not every file system can, and the file is in place either way.
+void try_to_sync_folder(const fs::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  struct stat old{};
+  replaces_a_file_ = ::stat(path_.c_str(), &old) == 0;
+  if (replaces_a_file_ && S_ISDIR(old.st_mode)) fail(EISDIR);
+  if (replaces_a_file_ && (!S_ISREG(old.st_mode) || lies_among_devices(path_))) {
+    throw Error(fmt::format("{}: cannot be written: it is not a regular file", path_.string()));
+  }
+
+  constexpr mode_t kReadAndWrite = 0666;
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    temporary_ = folder_of(path_) / fmt::format(".regraft-{}-{}.tmp", ::getpid(), attempt);
+    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadAndWrite);
+    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+  }
+  if (replaces_a_file_) ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void OutputFile::reserve(size_t size) const {
+  // Allocating the blocks in one step makes the writes faster, where the file system can.
+  if (::fallocate(descriptor_, 0, 0, static_cast<off_t>(size)) == 0) return;
+  if (errno == ENOSPC || ::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail(errno);
+}
+
+void OutputFile::write(size_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail(errno);
+    offset += static_cast<size_t>(count);
+    bytes = bytes.subspan(static_cast<size_t>(count));
+  }
+}
+
+void OutputFile::copy(size_t offset, const FileRange& source) const {
+  size_t done = 0;
+  while (done < source.size) {
+    auto from = static_cast<off_t>(source.offset + done);
+    auto to = static_cast<off_t>(offset + done);
+    const ssize_t count = ::copy_file_range(source.file->descriptor(), &from, descriptor_, &to, source.size - done, 0);
+    if (count <= 0) break;  // Refused, as between file systems. A real fault shows again below.
+    done += static_cast<size_t>(count);
+  }
+
+  std::vector<std::byte> buffer(std::min(source.size - done, kCopyChunk));
+  while (done < source.size) {
+    const std::span chunk = std::span(buffer).first(std::min(source.size - done, buffer.size()));
+    source.file->read(source.offset + done, chunk);
+    write(offset + done, chunk);
+    done += chunk.size();
+  }
+}
+
+void OutputFile::sync() const {
+  if (::fsync(descriptor_) != 0) fail(errno);
+}
+
+void OutputFile::commit() {
+  if (replaces_a_file_) sync();
+  // Network file systems report a failed write only on closing.
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  if (::rename(temporary_.c_str(), path_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+  if (replaces_a_file_) try_to_sync_folder(folder_of(path_));
+}
+
+void OutputFile::fail(int error) const {
+  throw Error(fmt::format("{}: cannot be written: {}", path_.string(), std::generic_category().message(error)));
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  OutputFile file(path);
+  file.write(0, std::as_bytes(std::span(contents)));
+  file.commit();
+}
+
+void remove_unless_mapped(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (descriptor < 0) return;
+  if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0) ::unlink(path.c_str());
+  ::close(descriptor);
+}
+
+}  // namespace regraft::engine

@@ -97,8 +97,7 @@ bool depends_on(const Graph& graph, std::span<const ValueId> values, std::span<c
   return false;
 }
 
-void reorder_readers(Graph& graph, ValueId value) {
-  const uint32_t order = order_of(graph, value);
+void delay_readers(Graph& graph, ValueId value, uint32_t order) {
   std::vector<NodeId> raised;
   const auto raise = [&](NodeId node) {
     if (!node || graph[node].order >= order) return;

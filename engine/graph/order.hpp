@@ -22,7 +22,7 @@ uint32_t order_of(const Graph& graph, ValueId value);
 /// Whether computing any of `values` takes any of `sources`.
 bool depends_on(const Graph& graph, std::span<const ValueId> values, std::span<const ValueId> sources);
 
-/// Restores the invariant after `value` has gained readers.
-void reorder_readers(Graph& graph, ValueId value);
+/// Moves all that depends on `value` to `order` or later, so that it may read something of that order instead.
+void delay_readers(Graph& graph, ValueId value, uint32_t order);
 
 }  // namespace regraft::engine

@@ -14,8 +14,17 @@ constexpr size_t kLargestHashedTensor = size_t{16} << 10U;
 /// Spells out a call, so that equal spellings mean equal results.
 class CallSpelling {
  public:
-  explicit CallSpelling(std::string native) : bytes_(std::move(native)) {}
+  CallSpelling(std::string native, std::span<const Datum> arguments)
+      : bytes_(std::move(native)), arguments_(std::make_shared<const List>(arguments.begin(), arguments.end())) {
+    for (const Datum& argument : arguments) add(argument);
+  }
 
+  [[nodiscard]] Recipe recipe(size_t result_position) const {
+    const XXH128_hash_t digest = XXH3_128bits_withSeed(bytes_.data(), bytes_.size(), result_position);
+    return {{digest.low64, digest.high64}, steps_, arguments_};
+  }
+
+ private:
   void add(const Datum& datum) {
     if (const auto* tensor = datum.get_if<Tensor>()) {
       add(*tensor);
@@ -35,12 +44,6 @@ class CallSpelling {
     }
   }
 
-  [[nodiscard]] Recipe recipe(size_t result_position) const {
-    const XXH128_hash_t digest = XXH3_128bits_withSeed(bytes_.data(), bytes_.size(), result_position);
-    return {{digest.low64, digest.high64}, steps_};
-  }
-
- private:
   template <class T>
   void add_tagged(char tag, const T& value) {
     bytes_ += tag;
@@ -56,12 +59,12 @@ class CallSpelling {
     } else if (tensor.byte_size() <= kLargestHashedTensor && tensor.type() != ElementType::string) {
       add_tagged('c', XXH3_128bits(tensor.bytes().data(), tensor.byte_size()));
     } else {
-      // The fill holds this storage, so no other can take its address while the recipe lives.
       add_tagged('p', tensor.storage_identity());
     }
   }
 
   std::string bytes_;
+  std::shared_ptr<const List> arguments_;
   size_t steps_ = 1;
 };
 
@@ -70,7 +73,7 @@ bool lacks_recipe(const Datum& datum) {
   return tensor != nullptr && tensor->is_deferred() && tensor->recipe().steps == 0;
 }
 
-Datum with_recipe(const Datum& result, Recipe recipe) {
+Datum with_recipe(const Datum& result, const Recipe& recipe) {
   if (!lacks_recipe(result)) return result;
   const auto& tensor = result.as<Tensor>();
   return recipe.steps > kLongestRecipe ? tensor.materialized() : tensor.with_recipe(recipe);
@@ -83,8 +86,7 @@ Datum Native::call(std::span<const Datum> arguments) const {
   const List* results = outcome.get_if<List>();
   if (results != nullptr ? std::ranges::none_of(*results, lacks_recipe) : !lacks_recipe(outcome)) return outcome;
 
-  CallSpelling spelling(name);
-  for (const Datum& argument : arguments) spelling.add(argument);
+  const CallSpelling spelling(name, arguments);
   if (results == nullptr) return with_recipe(outcome, spelling.recipe(0));
   List stamped;
   for (const Datum& item : *results) stamped.push_back(with_recipe(item, spelling.recipe(stamped.size())));

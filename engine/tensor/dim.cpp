@@ -89,7 +89,7 @@ std::string_view Dim::name() const {
   return atom != nullptr ? std::string_view(atom->name) : std::string_view();
 }
 
-bool Dim::is_fresh_symbol() const { return atom_of_form(*this, Form::fresh) != nullptr; }
+bool Dim::depends_on_data() const { return polynomial_ && polynomial_->depends_on_data; }
 
 Interval Dim::bounds() const {
   if (polynomial_) return polynomial_->bounds;

@@ -21,6 +21,7 @@ struct Atom {
   Interval bounds;
   size_t hash = 0;
   size_t weight = 1;
+  bool depends_on_data = false;
 
   bool operator==(const Atom&) const = default;
 };
@@ -35,12 +36,13 @@ struct Polynomial {
   Interval bounds;
   size_t hash = 0;
   size_t weight = 0;  ///< Atoms in all, which is what is bounded.
+  bool depends_on_data = false;
 };
 
 /// None for zero. Not for an unknown Dim.
 std::vector<Term> terms_of(const Dim& dim);
 Dim sum_of(std::vector<Term> terms);
-/// Fills in the atom's hash and weight.
+/// Fills in what follows from the atom's form, name, key, arguments and bounds.
 Dim dim_of(Atom atom);
 /// Null unless the Dim is one atom by itself.
 const Atom* as_atom(const Dim& dim);

@@ -146,7 +146,7 @@ Tensor Tensor::reshaped(Extents extents) const {
 
 Tensor Tensor::with_recipe(Recipe recipe) const {
   auto storage = std::make_shared<Storage>(*header_->storage);
-  storage->recipe = recipe;
+  storage->recipe = std::move(recipe);
   return {type(), extents(), std::move(storage)};
 }
 

@@ -36,6 +36,7 @@ class Bytes {
 struct Recipe {
   std::array<uint64_t, 2> digest{};
   size_t steps = 0;  ///< Kernel calls that one evaluation takes.
+  std::shared_ptr<const void> arguments;  ///< Kept alive, because the digest may cover their addresses.
 };
 
 /// An immutable array in row-major order, little-endian, cheap to copy and safe to read from several threads.

@@ -1,0 +1,181 @@
+#include "engine/formats/onnx/region_writer.hpp"
+
+#include <algorithm>
+
+#include "engine/formats/onnx/opsets.hpp"
+#include "engine/formats/onnx/value_info.hpp"
+#include "engine/graph/order.hpp"
+
+namespace regraft::engine::onnx {
+namespace {
+
+std::vector<ValueId> sorted(std::vector<ValueId> values) {
+  std::ranges::sort(values);
+  return values;
+}
+
+ValueExtra extra_of(const Value& value) { return decode_extra<ValueExtra>(value.extra); }
+
+}  // namespace
+
+RegionWriter::RegionWriter(WriteContext& context, RegionId region)
+    : context_(context),
+      graph_(context.graph),
+      id_(region),
+      region_(graph_[region]),
+      extra_(decode_extra<RegionExtra>(region_.extra)),
+      nodes_(context.as_read ? region_.nodes : schedule(graph_, region)),
+      sorted_inputs_(sorted(region_.inputs)),
+      sorted_outputs_(sorted(graph_.outputs(region))) {
+  place_stored_values();
+}
+
+bool RegionWriter::is_input(ValueId value) const { return std::ranges::binary_search(sorted_inputs_, value); }
+bool RegionWriter::is_output(ValueId value) const { return std::ranges::binary_search(sorted_outputs_, value); }
+
+void RegionWriter::place_stored_values() {
+  const bool is_body = static_cast<bool>(region_.parent);
+  const bool lies_in_function = graph_.root_of(id_) != graph_.main();
+  for (const ValueId value : region_.stored) {
+    if (!graph_[value].alive) continue;
+    const bool may_move = !context_.as_read && graph_[value].kind == ValueKind::constant;
+    if (may_move && (lies_in_function || (is_body && is_output(value)))) {
+      constant_nodes_.push_back(value);
+    } else if (may_move && is_body && context_.ir_version < kIrWithOverridableInitializers && !is_input(value)) {
+      // As an initializer it would have to be an input of the body, and the Constant of that age held only floats.
+      context_.lifted.push_back(value);
+    } else {
+      initializers_.push_back(value);
+    }
+  }
+}
+
+void RegionWriter::write_graph(Message& parent, FieldNumber number) {
+  parent.message(number, extra_.leftovers, [&](Message& out) {
+    write_nodes(out, graph_proto::kNode);
+    if (id_ == graph_.main()) initializers_.insert(initializers_.end(), context_.lifted.begin(), context_.lifted.end());
+    out.text(graph_proto::kName, region_.name.empty() && !context_.as_read ? "graph" : region_.name);
+    write_initializers(out);
+    write_inputs(out);
+    write_outputs(out);
+    write_value_infos(out, graph_proto::kValueInfo);
+    write_sparse_initializers(out);
+  });
+}
+
+void RegionWriter::write_function(Message& model, std::span<const OpsetImport> opsets) {
+  model.message(model_proto::kFunction, extra_.leftovers, [&](Message& out) {
+    out.text(function_proto::kName, region_.name);
+    for (const ValueId input : region_.inputs) out.bytes(function_proto::kInput, graph_[input].name);
+    for (const ValueId output : graph_.outputs(id_)) out.bytes(function_proto::kOutput, graph_[output].name);
+    write_nodes(out, function_proto::kNode);
+    write_opsets(out, function_proto::kOpsetImport, opsets, extra_.opsets);
+    if (context_.as_read || context_.ir_version >= kIrWithFunctionValueInfo) {
+      write_value_infos(out, function_proto::kValueInfo);
+    }
+  });
+}
+
+void RegionWriter::write_nodes(Message& out, FieldNumber number) {
+  const BodyWriter write_body = [this](Message& attribute, FieldNumber field, RegionId body) {
+    RegionWriter(context_, body).write_graph(attribute, field);
+  };
+  for (const ValueId constant : constant_nodes_) {
+    out.message(number, {}, [&](Message& node) { write_constant_node(node, graph_[constant]); });
+  }
+  for (const NodeId id : nodes_) {
+    out.message(number, graph_[id].extra, [&](Message& node) { write_node(node, graph_[id], write_body); });
+  }
+}
+
+void RegionWriter::write_node(Message& out, const Node& node, const BodyWriter& write_body) {
+  for (const UseId use : node.operands) {
+    const ValueId operand = graph_[use].value;
+    out.bytes(node_proto::kInput, operand ? graph_[operand].name : "");
+  }
+  for (const ValueId result : node.results) {
+    out.bytes(node_proto::kOutput, graph_[result].kind == ValueKind::omitted ? "" : graph_[result].name);
+  }
+  out.text(node_proto::kName, node.name);
+  out.text(node_proto::kOpType, graph_[node.op].name);
+  for (const Attribute& attribute : node.attributes) write_attribute(out, attribute, context_.tensors, write_body);
+  out.text(node_proto::kDomain, graph_[node.op].domain);
+}
+
+void RegionWriter::write_constant_node(Message& out, const Value& constant) {
+  out.bytes(node_proto::kOutput, constant.name);
+  out.bytes(node_proto::kOpType, "Constant");
+  write_attribute(out, {.name = "value", .value = constant.data}, context_.tensors, {});
+}
+
+void RegionWriter::write_initializers(Message& out) {
+  for (const ValueId id : initializers_) {
+    const Value& value = graph_[id];
+    const ValueExtra extra = extra_of(value);
+    if (value.data) {
+      context_.tensors.write(out, graph_proto::kInitializer, value.data, extra.tensor, value.name);
+    } else {
+      out.text(graph_proto::kInitializer, extra.opaque_initializer);
+    }
+  }
+}
+
+void RegionWriter::write_sparse_initializers(Message& out) const {
+  for (const ValueId id : initializers_) {
+    out.text(graph_proto::kSparseInitializer, extra_of(graph_[id]).sparse_initializer);
+  }
+}
+
+void RegionWriter::write_inputs(Message& out) const {
+  const std::vector<ValueId> made_by_nodes = sorted(constant_nodes_);
+  for (const ValueId id : region_.inputs) {
+    const Value& value = graph_[id];
+    if (!value.alive || value.region != id_ || std::ranges::binary_search(made_by_nodes, id)) continue;
+    write_interface(out, graph_proto::kInput, value, extra_of(value).info);
+  }
+  if (context_.as_read || context_.ir_version >= kIrWithOverridableInitializers) return;
+  for (const ValueId id : initializers_) {
+    const Value& value = graph_[id];
+    if (value.kind == ValueKind::constant && !is_input(id)) {
+      write_value_info(out, graph_proto::kInput, value.name, type_of(value.data), {});
+    }
+  }
+}
+
+void RegionWriter::write_outputs(Message& out) const {
+  const std::vector<ValueId> outputs = graph_.outputs(id_);
+  const bool positions_hold = outputs.size() == extra_.outputs.size();
+  for (size_t position = 0; position < outputs.size(); ++position) {
+    write_interface(out, graph_proto::kOutput, graph_[outputs[position]],
+                    positions_hold ? extra_.outputs[position] : "");
+  }
+}
+
+void RegionWriter::write_interface(Message& out, FieldNumber number, const Value& value,
+                                   std::string_view stored) const {
+  if (context_.as_read && !stored.empty()) {
+    out.bytes(number, stored);
+  } else if (value.data && value.stated.element == ElementType::unknown) {
+    write_value_info(out, number, value.name, type_of(value.data), stored);
+  } else {
+    write_value_info(out, number, value.name, value.stated, stored);
+  }
+}
+
+void RegionWriter::write_value_infos(Message& out, FieldNumber number) const {
+  if (context_.as_read) {
+    for (const std::string_view info : extra_.value_infos) out.bytes(number, info);
+    return;
+  }
+  for (const NodeId node : nodes_) {
+    for (const ValueId id : graph_[node].results) {
+      const Value& value = graph_[id];
+      if (value.kind == ValueKind::omitted || is_output(id)) continue;
+      const std::string_view foreign_type = extra_of(value).info;
+      if (value.stated.element == ElementType::unknown && foreign_type.empty()) continue;
+      write_value_info(out, number, value.name, value.stated, foreign_type);
+    }
+  }
+}
+
+}  // namespace regraft::engine::onnx

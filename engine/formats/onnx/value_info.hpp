@@ -1,0 +1,31 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <string_view>
+
+#include "engine/formats/onnx/encoder.hpp"
+#include "engine/tensor/tensor_type.hpp"
+
+// ValueInfoProto and the types within it.
+namespace regraft::engine::onnx {
+
+class TypeReader {
+ public:
+  /// The bytes must outlive the reader.
+  TensorType read(std::string_view info);
+
+ private:
+  Dim read_dim(std::string_view dim);
+
+  /// Thousands of values share a few names.
+  boost::unordered_flat_map<std::string_view, Dim, std::hash<std::string_view>> symbols_;
+};
+
+/// Whether it states a type that TensorType cannot: no tensor, or one of an element type that we lack.
+bool has_foreign_type(std::string_view info);
+
+/// Writes `type` over the `stored` ValueInfoProto, which may be empty. What `type` leaves unknown stays as stored.
+void write_value_info(Message& parent, FieldNumber number, std::string_view name, const TensorType& type,
+                      std::string_view stored);
+
+}  // namespace regraft::engine::onnx

@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/base/output_file.hpp"
+#include "engine/formats/onnx/onnx.hpp"
+#include "engine/formats/onnx/opsets.hpp"
+#include "engine/formats/onnx/region_writer.hpp"
+#include "regraft/error.hpp"
+
+namespace regraft::engine::onnx {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The first in which a Constant holds bfloat16. It is for a model that imports no version of the default domain.
+constexpr int kOpsetForConstants = 13;
+
+/// The model and its data, with every size and offset known and no tensor read yet.
+struct Plan {
+  Encoding model;
+  DataFile data;
+};
+
+bool is_as_read(const Graph& graph) { return !graph.edited && !graph.extra.empty(); }
+
+std::span<const RegionId> functions_of(const Graph& graph) { return std::span(graph.roots()).subspan(1); }
+
+void import_if_missing(std::vector<OpsetImport>& opsets, const OpsetImport& opset) {
+  if (imported_version(opsets, opset.domain) == 0) opsets.push_back(opset);
+}
+
+/// A function's constants become nodes, which need the default domain.
+std::vector<OpsetImport> function_opsets(const Graph& graph, RegionId function) {
+  std::vector<OpsetImport> opsets = graph[function].opsets;
+  if (std::ranges::any_of(graph[function].stored, [&](ValueId value) { return graph[value].alive; })) {
+    const int version = imported_version(graph[graph.main()].opsets, "");
+    import_if_missing(opsets, {.domain = "", .version = version > 0 ? version : kOpsetForConstants});
+  }
+  return opsets;
+}
+
+/// The main graph's, and what the functions have gained since they were read.
+std::vector<OpsetImport> model_opsets(const Graph& graph) {
+  std::vector<OpsetImport> opsets = graph[graph.main()].opsets;
+  for (const RegionId function : functions_of(graph)) {
+    const std::vector<OpsetImport> imports = function_opsets(graph, function);
+    const size_t read = decode_extra<RegionExtra>(graph[function].extra).opsets.size();
+    for (size_t position = read; position < imports.size(); ++position) import_if_missing(opsets, imports[position]);
+  }
+  return opsets;
+}
+
+Plan plan_with(const Graph& graph, const fs::path& path, Externals externals) {
+  const std::string_view leftovers = decode_extra<ModelExtra>(graph.extra).leftovers;
+  const std::vector<OpsetImport> opsets = model_opsets(graph);
+  const int64_t stated_ir_version = integer_of(leftovers, model_proto::kIrVersion);
+
+  Plan plan{.data = DataFile(path)};
+  WriteContext context{
+      .graph = graph,
+      .tensors = TensorWriter(plan.data, externals),
+      .ir_version = stated_ir_version > 0 ? stated_ir_version : ir_version_for(imported_version(opsets, "")),
+      .as_read = is_as_read(graph)};
+  Message::encode(plan.model, leftovers, [&](Message& model) {
+    model.integer(model_proto::kIrVersion, context.ir_version);
+    RegionWriter(context, graph.main()).write_graph(model, model_proto::kGraph);
+    write_opsets(model, model_proto::kOpsetImport, opsets, decode_extra<RegionExtra>(graph[graph.main()].extra).opsets);
+    for (const RegionId function : functions_of(graph)) {
+      RegionWriter(context, function).write_function(model, function_opsets(graph, function));
+    }
+  });
+  return plan;
+}
+
+Externals preferred_externals(const Graph& graph) {
+  if (is_as_read(graph)) return Externals::as_read;
+  return decode_extra<ModelExtra>(graph.extra).had_external_data ? Externals::large : Externals::none;
+}
+
+Plan make_plan(const Graph& graph, const fs::path& path) {
+  try {
+    Plan plan = plan_with(graph, path, preferred_externals(graph));
+    if (plan.model.size() > kLargestMessage) plan = plan_with(graph, path, Externals::large);
+    if (plan.model.size() > kLargestMessage) throw Malformed("it would pass 2 GB even without its large tensors");
+    return plan;
+  } catch (const Malformed& cause) {
+    throw Error(fmt::format("{}: cannot be written: {}", path.string(), cause.what()));
+  }
+}
+
+/// The model is renamed last, so that it never refers to data that is not there.
+void commit_with_data(OutputFile& model, const DataFile& data) {
+  OutputFile file(data.path());
+  data.layout().write_to(file);
+  if (model.replaces_a_file()) file.sync();
+  file.commit();
+  try {
+    model.commit();
+  } catch (const Error&) {
+    remove_unless_mapped(data.path());
+    throw;
+  }
+}
+
+}  // namespace
+
+size_t write(const Graph& graph, const fs::path& path) {
+  const Plan plan = make_plan(graph, path);
+  OutputFile model(path);
+  const std::vector<fs::path> orphans = own_data_files(path);
+  plan.model.layout().write_to(model);
+  if (plan.data.is_used()) {
+    commit_with_data(model, plan.data);
+  } else {
+    model.commit();
+  }
+  for (const fs::path& orphan : orphans) {
+    // The old model's data may have been missing, which left its name free.
+    if (orphan.filename() != plan.data.path().filename()) remove_unless_mapped(orphan);
+  }
+  return plan.model.size() + plan.data.layout().size();
+}
+
+}  // namespace regraft::engine::onnx

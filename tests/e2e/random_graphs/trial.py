@@ -50,18 +50,20 @@ def first_difference(sample: Sample, want: list[np.ndarray], got: list[np.ndarra
 
 
 def observe(sample: Sample, source: Path) -> list[Observation]:
-    """Saves the original and runs it, leaving out the feeds on which it fails."""
+    """Saves the original and runs it, leaving out the feeds on which it fails or breaks its own declarations."""
     onnx.save(sample.model, source)
     try:
         session = judge.session(source)
     except Exception:  # ONNX Runtime's exceptions share no base class
         return []
-    observations = []
+    declared, observations = list(sample.model.graph.output), []
     for feed in sample.feeds:
         try:
-            observations.append((feed, session.run(None, feed)))
+            outputs = session.run(None, feed)
         except Exception:
             continue
+        if not misdeclared(declared, {info.name: output for info, output in zip(declared, outputs)}):
+            observations.append((feed, outputs))
     return observations
 
 
@@ -115,7 +117,8 @@ def behaviour_fault(sample: Sample, result: Path, observations: list[Observation
             values = feed | {output.name: value for output, value in zip(graph.output, got)}
             fault = first_difference(sample, want, got) or misdeclared(declared, values)
         if fault and not is_disputed(sample, feed, want):
-            return f"{fault}, on inputs { ({name: list(array.shape) for name, array in feed.items()}) }"
+            shapes = {name: list(array.shape) for name, array in feed.items()}
+            return f"{fault}, on inputs {shapes}"
     return None
 
 

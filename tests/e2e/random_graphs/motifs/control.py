@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from onnx import helper
+
 from ..builder import Builder
 from ..values import BOOL, I64, NUMBERS, Value, require
 from .arithmetic import unary, with_constant
@@ -60,3 +62,19 @@ def loop(g: Builder) -> list[Value]:
     count = g.constant(g.one_of(0, 1, 1, 2, 3)) if g.chance(0.7) else size(g, g.input(x.dtype, [g.dim()]), 0)
     inputs = [count, g.constant(g.mostly(True, False), BOOL), x]
     return g.control("Loop", inputs, [carried, replace(scanned, shape=(None,))], body=body)
+
+
+@motif()
+def optional(g: Builder) -> Value:
+    x = g.pick(NUMBERS)
+    require(g.opset >= 15)
+    wrapped, unwraps = g.name("optional"), g.chance(0.6)
+    y = replace(x, name=g.name("v"), data=None) if unwraps else Value(g.name("v"), BOOL, ())
+    if unwraps or g.chance(0.5):
+        g.scope.nodes.append(helper.make_node("Optional", [x.name], [wrapped]))
+    else:
+        g.scope.nodes.append(helper.make_node("Optional", [], [wrapped], type=x.type()))
+    g.scope.nodes.append(
+        helper.make_node("OptionalGetElement" if unwraps else "OptionalHasElement", [wrapped], [y.name])
+    )
+    return y

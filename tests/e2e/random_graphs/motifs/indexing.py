@@ -1,6 +1,6 @@
 """Slice, Gather, Concat, Split, ScatterND and sequences."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from ..builder import Builder
 from ..values import I32, I64, INT64_MAX, Dim, Value, require
@@ -36,13 +36,16 @@ def random_slice(g: Builder, x: Value) -> Value:
 
 def partition(g: Builder, size: int) -> list[int]:
     cuts = sorted(g.random.sample(range(1, size), g.between(1, min(size - 1, 2))))
-    return [end - start for start, end in zip([0, *cuts], [*cuts, size])]
+    return [end - start for start, end in pairwise([0, *cuts, size])]
 
 
 def rejoined(g: Builder, parts: list[Value], axis: int) -> list[Value]:
     if g.chance(0.5):
         return parts
-    return [g.op("Concat", *g.mostly(parts, parts[::-1], parts[1:]), axis=g.mostly(axis, g.axis(parts[0].rank)))]
+    # ONNX Runtime does not check an empty part's shape, so another axis is tried only where inference does.
+    if all(isinstance(dim, int) for part in parts for dim in part.shape):
+        axis = g.mostly(axis, g.axis(parts[0].rank))
+    return [g.op("Concat", *g.mostly(parts, parts[::-1], parts[1:] or parts), axis=axis)]
 
 
 def concat(g: Builder, x: Value, axis: int) -> tuple[Value, list[Value]]:
@@ -70,7 +73,7 @@ def sibling_slices(g: Builder) -> list[Value]:
     size = dim if isinstance(dim := x.shape[axis], int) else 4
     bounds = [0, *accumulate(partition(g, size))]
     bounds[-1] = g.one_of(size, INT64_MAX, g.mostly(size, size - 1))
-    spans = [(start + g.one_of(*[0] * 12, 1), end) for start, end in zip(bounds, bounds[1:])]
+    spans = [(start + g.one_of(*[0] * 12, 1), end) for start, end in pairwise(bounds)]
     if g.chance(0.2):
         g.random.shuffle(spans)
     return rejoined(g, [g.op("Slice", x, starts=[start], ends=[end], axes=[axis]) for start, end in spans], axis)
@@ -169,3 +172,11 @@ def sequence(g: Builder) -> Value | list[Value]:
         return g.op("ConcatFromSequence", items, axis=axis, new_axis=stacks, like=[None] * (x.rank + stacks))
     positions = g.one_of(range(count), [g.between(-count, count - 1)])
     return [g.op("SequenceAt", items, position=position, like=shape) for position in positions]
+
+
+@motif()
+def squeezed_slice(g: Builder) -> Value:
+    x = g.pick()
+    axis = g.axis(x.rank)
+    start = g.between(0, x.size(axis) - 1)
+    return g.op("Squeeze", g.op("Slice", x, starts=[start], ends=[start + 1], axes=[axis]), axes=[axis])

@@ -3,7 +3,7 @@
 import math
 
 from ..builder import Builder
-from ..values import FLOATS, NUMBERS, Value, require
+from ..values import BOOL, FLOATS, NUMBERS, Value, require
 from .arithmetic import either_way, reduce, unary, with_constant
 from .indexing import random_slice
 from .registry import motif
@@ -37,6 +37,8 @@ def squeeze(g: Builder, x: Value) -> Value:
     if not units:
         return unsqueeze(g, x)
     axes = [g.spelled(axis, x.rank) for axis in g.random.sample(units, g.between(1, len(units)))]
+    if g.opset < 11:  # ONNX's inference for Squeeze-1 needs them in order.
+        axes.sort()
     return g.op("Squeeze", x, axes=g.mostly(axes, None))
 
 
@@ -87,11 +89,13 @@ def there_and_back(g: Builder) -> Value:
     return g.op("Squeeze", unary(g, y) if g.chance(0.3) else y, axes=g.mostly([axis], None))
 
 
-@motif()
+@motif(2)
 def expanded_operand(g: Builder) -> Value:
     x = g.pick(NUMBERS)
     small = g.one_of(g.input, g.weights)(x.dtype, g.broadcastable(x))
     wide = g.op("Expand", small, g.op("Shape", x), like=[None] * max(x.rank, small.rank))
+    if g.chance(0.25):
+        return g.op("Where", g.like(x, BOOL), *g.one_of((wide, x), (x, wide), (wide, small)))
     return either_way(g, g.one_of("Add", "Mul", "Sub"), wide, g.mostly(x, small))
 
 
@@ -100,9 +104,9 @@ def between_transposes(g: Builder, x: Value, y: Value, perm: list[int]) -> Value
     match g.between(0, 10):
         case 0 | 1:
             other = g.op("Transpose", g.like(x), perm=g.mostly(perm, g.permutation(x.rank)))
+            require(other.shape == y.shape and None not in y.shape)
             if g.chance(0.4):
                 return g.op("Concat", y, other, axis=g.axis(y.rank))
-            require(other.shape == y.shape)
             return either_way(g, g.one_of("Add", "Mul", "Sub", "Max"), y, other)
         case 2 | 3:
             return with_constant(g, y, g.broadcastable(y))
@@ -139,3 +143,16 @@ def pixel_shuffle(g: Builder) -> Value:
     y = g.op("Reshape", x, shape=[-1, *blocks, height, width])
     y = g.op("Transpose", y, perm=g.mostly(perm, [0, 1, 4, 3, 5, 2]))
     return g.op("Reshape", y, shape=[-1, channels, height * 2, width * 2])
+
+
+@motif(2)
+def transposes_around_view(g: Builder) -> Value:
+    return transpose(g, g.one_of(squeeze, unsqueeze)(g, transpose(g, g.pick(ranks=(2, 3, 4)))))
+
+
+@motif()
+def view_before_broadcast(g: Builder) -> Value:
+    x = g.pick(NUMBERS, (2, 3, 4))
+    row = g.input(x.dtype, x.shape[g.between(1, x.rank - 1) :])
+    view = g.op("Unsqueeze", row, axes=g.mostly([0], [row.rank], [0, 1]))
+    return either_way(g, g.one_of("Add", "Mul"), view, x)

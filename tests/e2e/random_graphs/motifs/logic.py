@@ -79,3 +79,15 @@ def quantized(g: Builder) -> Value:
     stored = g.op("QuantizeLinear", x, scale, zero) if g.chance(0.6) else g.weights(dtype, g.broadcastable(x))
     y = g.op("DequantizeLinear", stored, g.mostly(scale, g.constant(0.25, F32)), zero)
     return g.op("Add", x, y)
+
+
+@motif(2)
+def combined_comparisons(g: Builder) -> Value:
+    x = g.pick(NUMBERS)
+    if g.chance(0.3):
+        return g.op("Not", g.op("Equal", x, g.constant(np.full(g.broadcastable(x), g.mostly(0, 1)), x.dtype)))
+    y = g.like(x)
+    strict = g.op(g.one_of("Less", "Greater"), x, y)
+    if g.chance(0.4):
+        return g.op("Not", strict)
+    return either_way(g, g.mostly("Or", "And"), strict, either_way(g, "Equal", x, g.mostly(y, x)))

@@ -95,15 +95,19 @@ def padded_convolution(g: Builder) -> Value:
 def padded_pool(g: Builder) -> Value:
     x = image(g)
     ceil_mode = g.one_of(None, None, 1)
+    # Before opset 22, inference counts a last window that starts in the padding, and ONNX Runtime does not.
+    like = [*x.shape[:2], *[None] * (x.rank - 2)] if ceil_mode else None
     if g.chance(0.5):
         x = pad(g, x, g.mostly(g.one_of(None, 0.0), 1.0))
         settings = window(g, x, dilates=g.opset >= 19)
-        return filled(g, g.op("AveragePool", x, ceil_mode=ceil_mode, count_include_pad=g.one_of(None, 1), **settings))
+        return filled(
+            g, g.op("AveragePool", x, ceil_mode=ceil_mode, like=like, count_include_pad=g.one_of(None, 1), **settings)
+        )
     if activation := g.one_of(None, None, "Relu", "Relu", "Sigmoid", "Abs", "Tanh", "Clip"):
         x = g.op(activation, x, min=g.mostly(0.0, -1.0) if activation == "Clip" else None)
     fill = g.one_of(None, 0.0, -math.inf)
     x = pad(g, x, fill)
-    y = filled(g, g.op("MaxPool", x, ceil_mode=ceil_mode, **window(g, x)))
+    y = filled(g, g.op("MaxPool", x, ceil_mode=ceil_mode, like=like, **window(g, x)))
     # A window that sees only the fill yields the lowest float or minus infinity, by the runtime's whim.
     return g.op("Max", y, g.constant(-50, y.dtype)) if fill == -math.inf else y
 
@@ -142,3 +146,12 @@ def resize(g: Builder) -> Value:
     x = image(g)
     scales = g.constant([1, 1, *(g.mostly(1, 2, 1.2) for _ in x.shape[2:])], F32)
     return g.op("Resize", x, scales=scales, roi=g.constant([], F32) if g.opset in (11, 12) else None)
+
+
+@motif()
+def flattened_global_pool(g: Builder) -> Value:
+    x = image(g)
+    y = g.op(g.mostly("GlobalAveragePool", "GlobalMaxPool"), x)
+    if g.chance(0.5):
+        return g.op("Flatten", y, axis=g.mostly(1, 2, 0))
+    return g.op("Squeeze", y, axes=g.mostly(list(range(2, x.rank)), [2]))

@@ -84,6 +84,9 @@ class AttributeReader {
   }
 
   void read_items(const Field& field, List& items) {
+    if (value_field_ <= kInt && field.type == WireType::length_delimited) {
+      throw Malformed("it is damaged: an attribute's single number is packed as a list");
+    }
     switch (item_kind()) {
       case Kind::integer: field.for_each_integer([&](int64_t value) { items.emplace_back(value); }); break;
       case Kind::real: read_floats(field.items(WireType::fixed32), items); break;

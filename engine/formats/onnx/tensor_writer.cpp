@@ -11,10 +11,16 @@ namespace {
 
 using namespace tensor_proto;  // NOLINT(google-build-using-namespace)
 
-// Runtimes infer shapes before they load external data, so the operands that hold shapes must stay in the model.
 constexpr size_t kSmallestExternal = 1024;
+constexpr size_t kSmallestExternalSizeList = size_t{64} << 10U;
 
 constexpr std::array kDataFields{kFloatData, kInt32Data, kInt64Data, kRawData, kDoubleData, kUint64Data, kExternalData};
+
+/// Runtimes infer shapes before they load external data, so what may hold sizes, even a wide Split's, is not large.
+bool is_large(const Tensor& tensor) {
+  const bool may_hold_sizes = tensor.type() == ElementType::i64 && tensor.rank() == 1;
+  return tensor.byte_size() >= (may_hold_sizes ? kSmallestExternalSizeList : kSmallestExternal);
+}
 
 template <class Visit>
 void for_each_unit(const Tensor& tensor, ElementType unit, const Visit& visit) {
@@ -75,7 +81,7 @@ void TensorWriter::write(Message& parent, FieldNumber number, const Tensor& tens
 Storage TensorWriter::choose_storage(const Tensor& tensor, Storage as_read) const {
   if (tensor.type() == ElementType::string) return Storage::typed;
   if (externals_ == Externals::as_read) return as_read;
-  if (externals_ == Externals::large && tensor.byte_size() >= kSmallestExternal) return Storage::external;
+  if (externals_ == Externals::large && is_large(tensor)) return Storage::external;
   return as_read == Storage::external ? Storage::raw : as_read;
 }
 

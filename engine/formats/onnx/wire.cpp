@@ -29,9 +29,9 @@ std::string_view take_payload(std::string_view& bytes, const Field& field) {
     case WireType::fixed32: return take_bytes(bytes, sizeof(uint32_t));
     case WireType::fixed64: return take_bytes(bytes, sizeof(uint64_t));
     case WireType::varint: {
-      const char* const start = bytes.data();
+      const std::string_view before = bytes;
       take_varint(bytes);
-      return {start, bytes.data()};
+      return before.substr(0, before.size() - bytes.size());
     }
     default: throw_wrong_type(field.number);
   }
@@ -71,14 +71,14 @@ std::string_view Field::items(WireType item_type) const {
 Fields::Iterator& Fields::Iterator::operator++() {
   field_.number = 0;
   if (rest_.empty()) return *this;
-  const char* const start = rest_.data();
+  const std::string_view before = rest_;
   const uint64_t tag = take_varint(rest_);
   const uint64_t number = tag >> 3U;
   if (number == 0 || number > kLargestFieldNumber) throw Malformed("it is damaged: a field has no valid number");
   field_.number = static_cast<FieldNumber>(number);
   field_.type = static_cast<WireType>(tag & 7U);
   field_.payload = take_payload(rest_, field_);
-  field_.whole = {start, rest_.data()};
+  field_.whole = before.substr(0, before.size() - rest_.size());
   return *this;
 }
 

@@ -127,3 +127,9 @@ def layer_norm(g: Builder) -> Value:
     for operator in g.mostly(["Mul", "Add"], ["Mul"], []):
         y = with_constant(g, y, g.mostly([x.size(-1)], g.broadcastable(x)), operator)
     return y
+
+
+@motif()
+def softsign(g: Builder) -> Value:
+    x = g.pick(FLOATS)
+    return g.op("Div", same(g, x), either_way(g, "Add", g.op("Abs", x), about(g, x, 1)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..builder import Builder
-from ..values import F16, F32, F64, Dim, Value
+from ..values import F16, F32, F64, INT64_MAX, U8, Dim, Value
 from .arithmetic import with_constant
 from .registry import motif
 
@@ -96,7 +96,7 @@ def padded_pool(g: Builder) -> Value:
     x = image(g)
     ceil_mode = g.one_of(None, None, 1)
     # Before opset 22, inference counts a last window that starts in the padding, and ONNX Runtime does not.
-    like = [*x.shape[:2], *[None] * (x.rank - 2)] if ceil_mode else None
+    like = [None] * x.rank if ceil_mode else None
     if g.chance(0.5):
         x = pad(g, x, g.mostly(g.one_of(None, 0.0), 1.0))
         settings = window(g, x, dilates=g.opset >= 19)
@@ -155,3 +155,22 @@ def flattened_global_pool(g: Builder) -> Value:
     if g.chance(0.5):
         return g.op("Flatten", y, axis=g.mostly(1, 2, 0))
     return g.op("Squeeze", y, axes=g.mostly(list(range(2, x.rank)), [2]))
+
+
+@motif()
+def padded_integer_convolution(g: Builder) -> Value:
+    x = g.input(U8, [g.dim(), 2, g.between(3, 5), g.between(3, 5)])
+    zero, settings = g.one_of(None, 0, 3), window(g, x)
+    padded = pad(g, x, g.mostly(zero, 0, 3))
+    weights = g.weights(U8, [2, 2, *settings["kernel_shape"]])
+    return filled(g, g.op("ConvInteger", padded, weights, x_zero_point=zero, **settings))
+
+
+@motif()
+def padded_and_cropped(g: Builder) -> Value:
+    x = image(g)
+    before, after = g.between(0, 2), g.between(1, 2)
+    zeros = [0] * (x.rank - 1)
+    y = g.op("Pad", x, pads=[*zeros, before, *zeros, after], mode=g.mostly("constant", "edge"))
+    shift = g.mostly(0, 1)
+    return g.op("Slice", y, starts=[before + shift], ends=[shift - after or INT64_MAX], axes=[x.rank - 1])

@@ -1,1 +1,3 @@
-regraft_layer(kernels regraft_native Eigen3::Eigen)
+regraft_layer(kernels regraft_native)
+# At -O2, GCC vectorizes only loops whose length it knows.
+target_compile_options(regraft_kernels PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -1,0 +1,113 @@
+// Elementwise arithmetic on several tensors, which broadcast.
+
+#include <cmath>
+#include <utility>
+
+#include "engine/native/kernels/combiners.hpp"
+#include "engine/native/kernels/families.hpp"
+#include "engine/tensor/scalar.hpp"
+
+namespace regraft::engine::kernels {
+namespace {
+
+/// Folds `operands` from the left, and visits the outcome in order, in blocks.
+template <class T, class Visitor>
+void for_each_combined_block(const Combiner<T>& combiner, const std::vector<Tensor>& operands, Visitor visit) {
+  Walk walk{broadcast_extents(operands)};
+  std::vector<Bytes> bytes;
+  for (const Tensor& operand : operands) {
+    walk.layouts.push_back(broadcast_layout(operand.extents(), walk.extents));
+    bytes.push_back(operand.bytes());
+  }
+  std::array<T, kBlock> left;
+  std::array<T, kBlock> right;
+  int64_t done = 0;
+  for_each_run(walk, [&](std::span<const Run> runs, int64_t length) {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const std::span block = std::span(i == 0 ? left : right).first(length);
+      const bool repeats = runs[i].step == 0;
+      load(operands[i].type(), bytes[i].data(), runs[i].start, repeats ? block.first(1) : block);
+      if (repeats) std::ranges::fill(block, T{block[0]});
+      if (i > 0) combiner.apply(std::span(left).first(length), right.data());
+    }
+    visit(std::span(left).first(length), done);
+    done += length;
+  });
+}
+
+template <class T>
+Tensor combined(const Combiner<T>& combiner, const std::vector<Tensor>& operands, ElementType type) {
+  return Tensor::deferred(type, broadcast_extents(operands), [=](std::span<std::byte> target) {
+    for_each_combined_block(combiner, operands,
+                            [&](std::span<T> block, int64_t first) { store(type, target.data(), first, block); });
+  });
+}
+
+Tensor combine(const std::string& function, const std::vector<Tensor>& operands) {
+  require(!operands.empty(), "there is no operand");
+  const ElementType type = operands[0].type();
+  for (const Tensor& operand : operands) require(operand.type() == type, "the operands differ in type");
+  return with_wide_type(type, [&]<class T>(T) {
+    const Combiner<T>& combiner = combiner_named<T>(function);
+    for (const Tensor& operand : std::span(operands).subspan(1)) require_defined(function, operand);
+    return combined(combiner, operands, combiner.gives_boolean ? ElementType::boolean : type);
+  });
+}
+
+/// The exponent may be of another type. Runtimes take the power of an integer in floats, so it must be exact there.
+Tensor power(const Tensor& base, const Tensor& exponent) {
+  require(is_number(base.type()) && is_number(exponent.type()), "the elements are no numbers");
+  const Combiner<double>& pow = combiner_named<double>("Pow");
+  if (is_float(base.type())) return combined(pow, {base, exponent}, base.type());
+  const Tensor exact = combined(pow, {base, exponent}, ElementType::f64);
+  const auto is_exact = [](double value) { return std::abs(value) < 0x1p53; };
+  require(all_floats(exact, is_exact) && all_floats(exponent, is_exact), "the power is too large to be exact");
+  return cast(exact, base.type());
+}
+
+Tensor clip(const Tensor& x, const std::optional<Tensor>& low, const std::optional<Tensor>& high) {
+  if (is_float(x.type()) && (!low || !high)) {
+    // A missing bound is no bound in some runtimes, and the largest number of some type in others.
+    const auto is_ordinary = [](double value) { return !(std::abs(value) > largest_float(ElementType::f32)); };
+    require(all_floats(x, is_ordinary), "an infinity meets a missing bound");
+  }
+  Tensor result = x;
+  for (const auto& [function, bound] : {std::pair("Max", low), std::pair("Min", high)}) {
+    if (!bound) continue;
+    require(bound->count() == 1 && is_number(bound->type()), "a bound is not one number");
+    require(all_floats(*bound, [](double value) { return !std::isnan(value); }), "a bound is NaN");
+    result = combine(function, {result, cast(bound->reshaped({}), x.type())});
+  }
+  return result;
+}
+
+/// `weights`, viewed as [a, b, c, d], times `factors`, viewed as [a, 1, c, 1].
+Tensor scaled(const Tensor& weights, const std::vector<double>& factors, const Extents& view) {
+  require(is_float(weights.type()), "the weights are no floats");
+  require(view.size() == 4 && std::cmp_equal(count_of(view), weights.count()), "the view does not fit the weights");
+  require(view[0] * view[2] == std::ssize(factors), "the view does not fit the factors");
+  require(std::ranges::all_of(factors, [](double factor) { return std::isfinite(factor); }), "a factor is not finite");
+  const std::vector operands{weights.reshaped(view), narrowed(ElementType::f64, {view[0], 1, view[2], 1}, factors)};
+
+  if (std::ranges::any_of(factors, [](double factor) { return std::abs(factor) > 1; })) {
+    constexpr Combiner<double> kFiniteProduct{.apply = [](std::span<double> left, const double* right) {
+      for (size_t i = 0; i < left.size(); ++i) left[i] = std::abs((std::isinf(left[i]) ? 0 : left[i]) * right[i]);
+    }};
+    const double largest = largest_float(weights.type());
+    for_each_combined_block(kFiniteProduct, operands, [=](std::span<double> block, int64_t /*first*/) {
+      require(std::ranges::none_of(block, [=](double value) { return value > largest; }), "a weight would overflow");
+    });
+  }
+  return combined(combiner_named<double>("Mul"), operands, weights.type()).reshaped(weights.extents());
+}
+
+}  // namespace
+
+void add_combine_kernels(NativeRegistry& registry) {
+  registry.add("combine", combine);
+  registry.add("power", power);
+  registry.add("clip", clip);
+  registry.add("scaled", scaled);
+}
+
+}  // namespace regraft::engine::kernels

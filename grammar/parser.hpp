@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "grammar/diagnostics.hpp"
+#include "grammar/tree.hpp"
+
+namespace regraft::syntax {
+
+/// Only `check` and `test` have a use for test blocks, which are half of the built-in text.
+enum class Tests : uint8_t { parse, skip };
+
+/// The definitions of a rules file. After a syntax error, parsing goes on at the next definition.
+std::vector<Tree> parse(const Source& source, Tests tests, Diagnostics& diagnostics);
+
+}  // namespace regraft::syntax

@@ -1,2 +1,3 @@
+add_subdirectory(document)
 add_subdirectory(onnx)
 add_subdirectory(text)

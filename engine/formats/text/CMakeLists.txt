@@ -1,1 +1,1 @@
-regraft_layer(text regraft_graph)
+regraft_layer(text regraft_document)

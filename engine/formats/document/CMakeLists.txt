@@ -1,0 +1,1 @@
+regraft_layer(document regraft_graph)

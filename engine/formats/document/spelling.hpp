@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/tensor/tensor_type.hpp"
+
+// How names, numbers, types and bytes are written in every graph file.
+namespace regraft::engine::document {
+
+bool is_word_character(char character);
+/// Letters, digits and `_`, with no digit first.
+bool is_identifier(std::string_view text);
+/// An id such as `_7`, which gives its value no name.
+bool is_anonymous(std::string_view id);
+
+/// The code point that `text` begins with, which is removed. Nothing, and one byte less, where it is not UTF-8.
+std::optional<char32_t> take_character(std::string_view& text);
+bool is_utf8(std::string_view text);
+/// In double quotes, with JSON's escapes, and `\xff` for a byte that is not UTF-8.
+std::string quote(std::string_view text);
+
+/// Reads back to the same bits, and never as an integer: `1.0`, `1.0e-05`, `-inf`, `nan`, `nan(0xfff8000000000001)`.
+std::string spell_float(double number);
+/// With as few digits as tell it from other 32-bit floats, if it is one.
+std::string spell_short_float(double number);
+/// A size that is computed from symbols is `?`, unless `with_formulas`.
+std::string spell_type(const TensorType& type, bool with_formulas);
+
+std::string to_base64(std::string_view bytes);
+
+}  // namespace regraft::engine::document

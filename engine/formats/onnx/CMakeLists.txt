@@ -1,1 +1,1 @@
-regraft_layer(onnx regraft_graph)
+regraft_layer(onnx regraft_graph regraft_storage)

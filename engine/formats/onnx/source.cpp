@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "engine/formats/onnx/wire.hpp"
+#include "engine/formats/storage/data_file.hpp"
 #include "regraft/error.hpp"
 
 namespace regraft::engine::onnx {
@@ -14,10 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kReleaseStep = size_t{4} << 20U;
-
-bool lies_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 /// Zero where the entry is absent.
 size_t external_number(std::string_view tensor, std::string_view key) {
@@ -99,37 +96,19 @@ size_t Source::total_size() const {
   return size;
 }
 
-fs::path Source::resolve(std::string_view location) const {
+const std::shared_ptr<const MappedFile>& Source::data_file(std::string_view location) {
   if (location.empty() || location.find('\0') != std::string_view::npos) {
     throw Malformed("its external data has no valid location");
   }
-  const auto throw_outside = [&] {
-    throw Malformed(fmt::format("its data file {:?} lies outside the model's folder", location));
-  };
-  const fs::path relative(location);
-  if (relative.is_absolute() || *relative.lexically_normal().begin() == "..") throw_outside();
   try {
-    const fs::path folder = fs::canonical(fs::absolute(model_->path()).parent_path());
-    fs::path real = fs::canonical(folder / relative);
-    // In a cache of downloads, the model and its data are both links into one other folder.
-    const bool lies_beside_real_model = real.parent_path() == fs::canonical(model_->path()).parent_path();
-    if (!lies_within(real, folder) && !lies_beside_real_model) throw_outside();
-    return real;
-  } catch (const fs::filesystem_error& error) {
-    throw Malformed(fmt::format("its data file {:?} cannot be opened: {}", location, error.code().message()));
-  }
-}
-
-const std::shared_ptr<const MappedFile>& Source::data_file(std::string_view location) {
-  auto known = resolved_.find(location);
-  if (known == resolved_.end()) known = resolved_.emplace(location, resolve(location)).first;
-  auto& file = data_files_[known->second];
-  try {
+    auto known = resolved_.find(location);
+    if (known == resolved_.end()) known = resolved_.emplace(location, find_data_file(model_->path(), location)).first;
+    auto& file = data_files_[known->second];
     if (!file) file = std::make_shared<const MappedFile>(known->second);
+    return file;
   } catch (const Error& error) {
     throw Malformed(fmt::format("its data file {}", error.what()));
   }
-  return file;
 }
 
 }  // namespace regraft::engine::onnx

@@ -38,7 +38,6 @@ class Source {
   [[nodiscard]] size_t total_size() const;
 
  private:
-  [[nodiscard]] std::filesystem::path resolve(std::string_view location) const;
   const std::shared_ptr<const MappedFile>& data_file(std::string_view location);
 
   std::shared_ptr<const MappedFile> model_;

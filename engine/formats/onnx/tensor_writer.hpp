@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "engine/formats/onnx/data_file.hpp"
 #include "engine/formats/onnx/extras.hpp"
+#include "engine/formats/storage/data_file.hpp"
 
 namespace regraft::engine::onnx {
 

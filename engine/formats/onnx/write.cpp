@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/base/output_file.hpp"
+#include "engine/formats/onnx/nesting.hpp"
 #include "engine/formats/onnx/onnx.hpp"
 #include "engine/formats/onnx/opsets.hpp"
 #include "engine/formats/onnx/region_writer.hpp"
+#include "engine/formats/onnx/source.hpp"
 #include "regraft/error.hpp"
 
 namespace regraft::engine::onnx {
@@ -89,37 +90,21 @@ Plan make_plan(const Graph& graph, const fs::path& path) {
   }
 }
 
-/// The model is renamed last, so that it never refers to data that is not there.
-void commit_with_data(OutputFile& model, const DataFile& data) {
-  OutputFile file(data.path());
-  data.layout().write_to(file);
-  if (model.replaces_a_file()) file.sync();
-  file.commit();
-  try {
-    model.commit();
-  } catch (const Error&) {
-    remove_unless_mapped(data.path());
-    throw;
-  }
+std::set<std::string> locations_in(const fs::path& model) {
+  std::set<std::string> locations;
+  Source source(model);
+  for_each_proto(Proto::model, source.bytes(), [&](Proto proto, std::string_view message) {
+    source.reached(message);
+    if (proto == Proto::tensor && is_external(message)) locations.emplace(external_entry(message, "location"));
+  });
+  return locations;
 }
 
 }  // namespace
 
 size_t write(const Graph& graph, const fs::path& path) {
   const Plan plan = make_plan(graph, path);
-  OutputFile model(path);
-  const std::vector<fs::path> orphans = own_data_files(path);
-  plan.model.layout().write_to(model);
-  if (plan.data.is_used()) {
-    commit_with_data(model, plan.data);
-  } else {
-    model.commit();
-  }
-  for (const fs::path& orphan : orphans) {
-    // The old model's data may have been missing, which left its name free.
-    if (orphan.filename() != plan.data.path().filename()) remove_unless_mapped(orphan);
-  }
-  return plan.model.size() + plan.data.layout().size();
+  return write_with_data(path, plan.model.layout(), plan.data, locations_in);
 }
 
 }  // namespace regraft::engine::onnx

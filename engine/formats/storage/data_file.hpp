@@ -1,14 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
-#include <vector>
 
 #include "engine/tensor/file_layout.hpp"
 
-namespace regraft::engine::onnx {
+namespace regraft::engine {
 
 /// The plan of the one file that takes a written model's external data.
 class DataFile {
@@ -31,8 +32,16 @@ class DataFile {
   std::map<std::tuple<const MappedFile*, size_t, size_t>, size_t> offsets_of_ranges_;
 };
 
-/// The data files that replacing a model would orphan: those that it uses and that a DataFile would have named so.
-/// None if it cannot be read, or if it lives on under another link.
-std::vector<std::filesystem::path> own_data_files(const std::filesystem::path& model);
+/// The data files that a model uses, as it names them. It may throw a std::runtime_error.
+using ListDataFiles = std::function<std::set<std::string>(const std::filesystem::path& model)>;
 
-}  // namespace regraft::engine::onnx
+/// Writes a model and its data, whole or not at all, and returns their size.
+/// Then removes those data files of the model that it replaces which a DataFile would have named so.
+size_t write_with_data(const std::filesystem::path& path, const FileLayout& model, const DataFile& data,
+                       const ListDataFiles& list_data_files);
+
+/// The real path of a model's data file. Throws an Error that begins with `location` where that is missing or leads
+/// out of the model's folder.
+std::filesystem::path find_data_file(const std::filesystem::path& model, std::string_view location);
+
+}  // namespace regraft::engine

@@ -1,0 +1,1 @@
+regraft_layer(storage regraft_tensor)

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <regraft/error.hpp>
 
 namespace regraft::engine {
 namespace {
@@ -32,6 +31,9 @@ void number_region(Graph& graph, RegionId region, std::vector<NodeId>& numbered)
 }
 
 }  // namespace
+
+CycleError::CycleError(const Graph& graph, NodeId on_cycle)
+    : Error(fmt::format("the graph has a cycle through {}", describe(graph, on_cycle))), node(on_cycle) {}
 
 std::vector<NodeId> schedule(const Graph& graph, RegionId region) {
   std::vector<std::pair<uint32_t, NodeId>> preferred;
@@ -61,7 +63,7 @@ std::vector<NodeId> schedule(const Graph& graph, RegionId region) {
           if (graph[value].producer && graph[value].region == region) stack.emplace_back(graph[value].producer, false);
         });
       } else if (!entry->second) {
-        throw Error(fmt::format("the graph has a cycle through {}", describe(graph, node)));
+        throw CycleError(graph, node);
       }
     }
   }

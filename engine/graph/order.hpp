@@ -1,5 +1,6 @@
 #pragma once
 
+#include <regraft/error.hpp>
 #include <span>
 #include <vector>
 
@@ -9,8 +10,13 @@
 // of a node in its bodies. Ties are allowed, so that a replacement can take the place of what it replaces.
 namespace regraft::engine {
 
+struct CycleError : Error {
+  CycleError(const Graph& graph, NodeId on_cycle);
+  NodeId node;
+};
+
 /// The live nodes of a region, each after all that it or its bodies read, and otherwise by `order` and then by age.
-/// Throws an Error that names a node on a cycle.
+/// Throws a CycleError that names a node on a cycle.
 std::vector<NodeId> schedule(const Graph& graph, RegionId region);
 
 /// Sets every `order`, and returns all live nodes in that order, sinks included.

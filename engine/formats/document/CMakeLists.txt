@@ -1,1 +1,1 @@
-regraft_layer(document regraft_graph)
+regraft_layer(document regraft_grammar regraft_graph regraft_storage)

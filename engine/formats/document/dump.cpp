@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kMostElementsShown = 16;
 constexpr size_t kMostElementsListed = 64;
+constexpr size_t kLongestKey = 128;  // YAML allows 1024 characters, escapes included.
 
 void add_unless_empty(Item& mapping, std::string_view key, Item collection) {
   if (!collection.items.empty()) mapping.add(key, std::move(collection));
@@ -160,7 +161,7 @@ class Dumper {
       const bool hides_kind = is_whole_ && items != nullptr && items->empty() && attribute.item_kind != Kind::any;
       Item entry = Item::map("value", hides_kind ? Item::map("empty", Item::string(to_text(Sort{attribute.item_kind})))
                                                  : datum(attribute.value, node));
-      std::string key(is_utf8(attribute.name) ? attribute.name : "_");
+      std::string key(attribute.name.size() <= kLongestKey && is_utf8(attribute.name) ? attribute.name : "_");
       while (!keys.insert(key).second) key = fmt::format("{}_{}", key, keys.size());
       if (key != attribute.name) entry.add("name", Item::string(attribute.name));
       add_extra(entry, attribute.extra);

@@ -11,4 +11,7 @@ namespace regraft::engine::document {
 /// Nothing where numbers would not give back its exact bytes.
 std::optional<Item> dump_elements(const Tensor& tensor);
 
+/// From a flat list, or from lists that nest as the extents do. Throws a Mistake.
+Tensor load_elements(ElementType type, const Extents& extents, const Item& elements);
+
 }  // namespace regraft::engine::document

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,17 @@
 // A graph as a tree of mappings, lists and scalars, in the schema of docs/graph-files.md.
 // YAML, JSON and the text form are three ways to spell that tree.
 namespace regraft::engine::document {
+
+inline constexpr size_t kDeepestBody = 66;  ///< As in ONNX files.
+inline constexpr size_t kDeepestList = 16;
+/// Bounds the parsers' recursion. A body takes up to seven levels.
+inline constexpr size_t kDeepestNesting = (7 * kDeepestBody) + kDeepestList + 10;
+
+/// Something wrong at a byte of the file that is being read.
+struct Mistake : std::runtime_error {
+  Mistake(size_t place, const std::string& cause) : std::runtime_error(cause), offset(place) {}
+  size_t offset;
+};
 
 struct Item {
   enum class Form : uint8_t {
@@ -42,6 +55,11 @@ struct Item {
   [[nodiscard]] const Item* find(std::string_view wanted) const {
     const auto found = std::ranges::find(items, wanted, &Item::key);
     return is(Form::map) && found != items.end() ? &*found : nullptr;
+  }
+  /// Of the list or map under a key. None if it is absent.
+  [[nodiscard]] std::span<const Item> items_at(std::string_view wanted) const {
+    const Item* found = find(wanted);
+    return found != nullptr ? std::span(found->items) : std::span<const Item>();
   }
   Item& add(std::string_view new_key, Item item) {
     item.key = new_key;

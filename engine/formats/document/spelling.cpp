@@ -6,10 +6,14 @@
 #include <bit>
 #include <boost/beast/core/detail/base64.hpp>
 #include <boost/nowide/utf/utf.hpp>
+#include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace regraft::engine::document {
 namespace {
+
+namespace base64 = boost::beast::detail::base64;
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
@@ -29,6 +33,47 @@ std::string spell_size(const Dim& size, bool with_formulas) {
   const std::string_view name = size.name();
   if (!name.empty()) return is_identifier(name) ? std::string(name) : quote(name);
   return size.is_static() || with_formulas ? size.text() : "?";
+}
+
+struct Digits {
+  bool is_negative = false;
+  int base = 10;
+  std::string_view text;
+};
+
+Digits split_sign(std::string_view word) {
+  const bool is_negative = word.starts_with('-');
+  if (is_negative || word.starts_with('+')) word.remove_prefix(1);
+  return {.is_negative = is_negative, .text = word};
+}
+
+Digits split_integer(std::string_view word) {
+  Digits digits = split_sign(word);
+  digits.base = digits.text.starts_with("0x") ? 16 : digits.text.starts_with("0o") ? 8 : 10;
+  if (digits.base != 10) digits.text.remove_prefix(2);
+  return digits;
+}
+
+/// As std::from_chars, but anything after the number makes it no number.
+template <class Number, class... Base>
+std::errc parse_all(std::string_view text, Number& number, Base... base) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+  return end == text.end() ? error : std::errc::invalid_argument;
+}
+
+std::errc parse_float_into(std::string_view word, double& number) {
+  constexpr std::string_view kNanWithBits = "nan(";
+  if (word.starts_with(kNanWithBits) && word.ends_with(')')) {
+    word.remove_suffix(1);
+    number = std::bit_cast<double>(parse_integer<uint64_t>(word.substr(kNanWithBits.size())).value_or(0));
+    return std::isnan(number) ? std::errc() : std::errc::invalid_argument;
+  }
+  const auto [is_negative, base, text] = split_sign(word);
+  const bool is_decimal = !text.empty() && (is_digit(text.front()) || text.front() == '.');
+  if (!is_decimal && text != "inf" && text != "nan") return std::errc::invalid_argument;
+  const std::errc error = parse_all(text, number);
+  if (is_negative) number = -number;
+  return error;
 }
 
 }  // namespace
@@ -82,6 +127,12 @@ std::string quote(std::string_view text) {
   return quoted + '"';
 }
 
+std::string cite(std::string_view text) {
+  constexpr size_t kLongest = 120;
+  const std::string quoted = quote(text.substr(0, kLongest));
+  return fmt::format("`{}{}`", quoted.substr(1, quoted.size() - 2), text.size() > kLongest ? "..." : "");
+}
+
 std::string spell_float(double number) {
   if (std::isinf(number)) return number < 0 ? "-inf" : "inf";
   if (!std::isnan(number)) return with_point(fmt::format("{}", number));
@@ -95,6 +146,36 @@ std::string spell_short_float(double number) {
   return is_float ? with_point(fmt::format("{}", static_cast<float>(number))) : spell_float(number);
 }
 
+bool looks_like_integer(std::string_view word) {
+  const Digits digits = split_integer(word);
+  uint64_t ignored = 0;
+  return parse_all(digits.text, ignored, digits.base) != std::errc::invalid_argument;
+}
+
+template <class Integer>
+std::optional<Integer> parse_integer(std::string_view word) {
+  const Digits digits = split_integer(word);
+  uint64_t magnitude = 0;
+  Integer number = 0;
+  if (parse_all(digits.text, magnitude, digits.base) != std::errc() ||
+      __builtin_mul_overflow(magnitude, digits.is_negative ? -1 : 1, &number)) {
+    return std::nullopt;
+  }
+  return number;
+}
+template std::optional<int64_t> parse_integer(std::string_view word);
+template std::optional<uint64_t> parse_integer(std::string_view word);
+
+std::optional<double> parse_float(std::string_view word) {
+  double number = 0;
+  return parse_float_into(word, number) == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+bool looks_like_float(std::string_view word) {
+  double ignored = 0;
+  return parse_float_into(word, ignored) != std::errc::invalid_argument;
+}
+
 std::string spell_type(const TensorType& type, bool with_formulas) {
   if (!type.shape) return to_text(type);
   std::vector<std::string> sizes;
@@ -103,10 +184,20 @@ std::string spell_type(const TensorType& type, bool with_formulas) {
 }
 
 std::string to_base64(std::string_view bytes) {
-  namespace base64 = boost::beast::detail::base64;
   std::string encoded(base64::encoded_size(bytes.size()), '\0');
   base64::encode(encoded.data(), bytes.data(), bytes.size());
   return encoded;
+}
+
+std::optional<std::string> from_base64(std::string encoded) {
+  std::erase_if(encoded, [](char character) { return character == ' ' || character == '\n'; });
+  if (encoded.size() % 4 != 0) return std::nullopt;
+  std::string bytes(base64::decoded_size(encoded.size()), '\0');
+  const auto [written, read] = base64::decode(bytes.data(), encoded.data(), encoded.size());
+  const std::string_view padding = std::string_view(encoded).substr(read);
+  if (!std::string_view("==").starts_with(padding)) return std::nullopt;
+  bytes.resize(written);
+  return bytes;
 }
 
 }  // namespace regraft::engine::document

@@ -14,11 +14,6 @@ using document::quote;
 using Form = Item::Form;
 using Keys = std::initializer_list<std::string_view>;
 
-std::span<const Item> items_at(const Item& mapping, std::string_view key) {
-  const Item* found = mapping.find(key);
-  return found != nullptr ? std::span(found->items) : std::span<const Item>();
-}
-
 bool is_plain_name(std::string_view name) { return is_identifier(name) && std::ranges::count(kKeywords, name) == 0; }
 
 bool is_dotted_name(std::string_view name) {
@@ -34,7 +29,7 @@ class Emitter {
     notes(model, {"regraft", "data", "unedited", "model_extra"});
     out_ += "\n\n";
     region("graph", model);
-    for (const Item& function : items_at(model, "functions")) {
+    for (const Item& function : model.items_at("functions")) {
       out_ += "\n\n";
       region("function", function);
     }
@@ -83,15 +78,15 @@ class Emitter {
   void region(std::string_view keyword, const Item& region) {
     out_.append(keyword).append(" ");
     if (const Item* title = region.find("name")) name(*title);
-    enclosed("()", items_at(region, "inputs"), &Emitter::definition);
-    for (const Item& each : items_at(region, "opsets")) opset(each);
+    enclosed("()", region.items_at("inputs"), &Emitter::definition);
+    for (const Item& each : region.items_at("opsets")) opset(each);
     notes(region, {"extra"});
     out_ += " {";
     ++depth_;
-    for (const Item& each : items_at(region, "constants")) constant(each);
-    for (const Item& each : items_at(region, "nodes")) node(each);
+    for (const Item& each : region.items_at("constants")) constant(each);
+    for (const Item& each : region.items_at("nodes")) node(each);
     new_line();
-    tuple(items_at(region, "outputs"), &Emitter::name);
+    tuple(region.items_at("outputs"), &Emitter::name);
     --depth_;
     new_line();
     out_ += '}';
@@ -136,10 +131,10 @@ class Emitter {
 
   void node(const Item& node) {
     new_line();
-    node.find("id") != nullptr ? typed_name(node) : tuple(items_at(node, "results"), &Emitter::definition);
+    node.find("id") != nullptr ? typed_name(node) : tuple(node.items_at("results"), &Emitter::definition);
     out_ += " = ";
     dotted_name(*node.find("op"));
-    enclosed("()", items_at(node, "inputs"), &Emitter::name);
+    enclosed("()", node.items_at("inputs"), &Emitter::name);
     if (const Item* attributes = node.find("attributes")) {
       out_ += ' ';
       enclosed("{}", attributes->items, &Emitter::attribute);

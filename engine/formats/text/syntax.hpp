@@ -13,6 +13,8 @@ namespace regraft::engine::text {
 inline constexpr auto kKeywords =
     std::to_array<std::string_view>({"_", "const", "graph", "none", "stored", "tensor", "var"});
 
+/// Throws a document::Mistake.
+document::Item parse(std::string& text);
 std::string emit(const document::Item& model);
 
 }  // namespace regraft::engine::text

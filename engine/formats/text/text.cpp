@@ -1,10 +1,19 @@
 #include "engine/formats/text/text.hpp"
 
 #include "engine/formats/document/dump.hpp"
+#include "engine/formats/document/file.hpp"
 #include "engine/formats/text/syntax.hpp"
 
 namespace regraft::engine::text {
 
+constexpr document::Notation kNotation{.parse = parse, .emit = emit};
+
 std::string print(const Graph& graph) { return emit(document::dump(graph, document::Detail::for_people)); }
+
+Graph read(const std::filesystem::path& path) { return document::read_graph(path, kNotation); }
+
+size_t write(const Graph& graph, const std::filesystem::path& path) {
+  return document::write_graph(graph, path, kNotation);
+}
 
 }  // namespace regraft::engine::text

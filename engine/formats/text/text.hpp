@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "engine/graph/graph.hpp"
@@ -8,5 +9,11 @@ namespace regraft::engine::text {
 
 /// For people, in the syntax of rules: without large tensors' contents, or what only a format needs.
 std::string print(const Graph& graph);
+
+/// Throws an Error of one line that names the file, the place and the cause.
+Graph read(const std::filesystem::path& path);
+
+/// Writes all that the graph holds. The file and its data appear whole or not at all. Returns their size in bytes.
+size_t write(const Graph& graph, const std::filesystem::path& path);
 
 }  // namespace regraft::engine::text

@@ -1,0 +1,1 @@
+regraft_layer(yaml regraft_document yaml-cpp)

@@ -1,5 +1,6 @@
 add_subdirectory(document)
 add_subdirectory(onnx)
+add_subdirectory(openvino)
 add_subdirectory(storage)
 add_subdirectory(text)
 add_subdirectory(yaml)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <string>
+#include <vector>
+
+#include "engine/formats/openvino/leftovers.hpp"
+#include "engine/graph/graph.hpp"
+
+namespace regraft::engine::openvino {
+
+struct OutputPort {
+  ValueId value;
+  std::string names;
+  pugi::xml_node kept;
+};
+
+struct Layer {
+  enum class Role : uint8_t { parameter, constant, operation, result };
+
+  Role role = Role::operation;
+  NodeId node;  ///< Of an operation.
+  uint64_t id = 0;
+  std::string name;
+  std::vector<ValueId> inputs;
+  std::vector<OutputPort> outputs;
+  pugi::xml_node kept;
+};
+
+/// The layers that a region is written as, in the order of the file.
+struct LayerList {
+  struct Place {
+    size_t layer = 0;
+    size_t port = 0;
+  };
+
+  std::vector<Layer> layers;
+  boost::unordered_flat_map<ValueId, Place> places;
+};
+
+/// The layer's `type`.
+std::string_view layer_type(const Graph& graph, const Layer& layer);
+
+/// A body captures nothing in the IR, so it gets its own copy of the constant expressions that it reads from outside.
+LayerList list_layers(const Graph& graph, RegionId region, Leftovers& leftovers);
+
+/// Gives the outputs the names that they had, and every layer a name. In an edited graph no name is used twice.
+void settle_names(const Graph& graph, LayerList& list);
+
+}  // namespace regraft::engine::openvino

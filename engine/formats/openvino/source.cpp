@@ -1,0 +1,62 @@
+#include "engine/formats/openvino/source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/formats/openvino/leftovers.hpp"
+#include "engine/formats/openvino/text.hpp"
+#include "regraft/error.hpp"
+
+namespace regraft::engine::openvino {
+
+Source::Source(const std::filesystem::path& path) : file_(path), buffer_(file_.bytes().size(), '\0') {
+  file_.read(0, std::as_writable_bytes(std::span(buffer_)));
+  if (buffer_.empty()) fail_at(-1, "is empty");
+  if (buffer_.starts_with("version https://git-lfs")) fail_at(-1, "is a Git LFS pointer, not the model itself");
+  const pugi::xml_parse_result parsed = document_.load_buffer_inplace(buffer_.data(), buffer_.size(), kParseOptions);
+  has_offsets_ = parsed.encoding == pugi::encoding_utf8;
+  if (!parsed) fail_at(parsed.offset, fmt::format("malformed XML: {}", parsed.description()));
+}
+
+size_t Source::size() const { return file_.bytes().size() + (weights_ ? weights_->bytes().size() : 0); }
+
+void Source::fail(pugi::xml_node place, std::string_view cause) const { fail_at(place.offset_debug(), cause); }
+
+void Source::fail_at(ptrdiff_t offset, std::string_view cause) const {
+  if (offset < 0 || !has_offsets_) throw Error(fmt::format("{}: {}", file_.path().string(), cause));
+  const auto before = file_.bytes().first(std::min<size_t>(offset, file_.bytes().size()));
+  throw Error(fmt::format("{}:{}: {}", file_.path().string(), 1 + std::ranges::count(before, std::byte{'\n'}), cause));
+}
+
+std::string_view Source::text(pugi::xml_node element, const char* name) const {
+  const pugi::xml_attribute attribute = element.attribute(name);
+  if (!attribute) fail(element, fmt::format("<{}> has no {:?}", element.name(), name));
+  return attribute.value();
+}
+
+uint64_t Source::number(pugi::xml_node element, const char* name) const {
+  const std::string_view digits = text(element, name);
+  const std::optional<uint64_t> parsed = to_number<uint64_t>(digits);
+  if (!parsed) fail(element, fmt::format("the {} of <{}> is {:?}, not a whole number", name, element.name(), digits));
+  return *parsed;
+}
+
+FileRange Source::weights(pugi::xml_node data) {
+  const uint64_t offset = number(data, "offset");
+  const uint64_t size = number(data, "size");
+  const std::string_view layer = data.parent().attribute("name").value();
+  try {
+    if (!weights_) weights_ = std::make_shared<const MappedFile>(weights_path(file_.path()));
+  } catch (const Error& error) {
+    fail(data, fmt::format("Const {:?} needs {}", layer, error.what()));
+  }
+  const size_t available = weights_->bytes().size();
+  if (offset > available || size > available - offset) {
+    fail(data, fmt::format("Const {:?} needs {} bytes at offset {}, but {} is too short: it has {} bytes", layer, size,
+                           offset, weights_->path().string(), available));
+  }
+  return {weights_, offset, size};
+}
+
+}  // namespace regraft::engine::openvino

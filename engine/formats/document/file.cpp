@@ -22,6 +22,8 @@ std::string contents_of(const fs::path& path) {
   std::string text(file.bytes().size(), '\0');
   file.read(0, std::as_writable_bytes(std::span(text)));
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  // yaml-cpp knows LF and CRLF, but not CR by itself.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 

@@ -54,7 +54,7 @@ void Scanner::fail_expecting(std::string_view expected) const {
   if (found.empty()) {
     std::string_view after = rest();
     take_character(after);
-    found = {rest().data(), after.data()};
+    found = rest().substr(0, rest().size() - after.size());
   }
   throw Mistake(offset_, fmt::format("expected {}, not {}", expected, cite(found)));
 }

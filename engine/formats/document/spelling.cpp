@@ -110,18 +110,18 @@ bool is_utf8(std::string_view text) {
 std::string quote(std::string_view text) {
   std::string quoted = "\"";
   while (!text.empty()) {
-    const char* first = text.data();
+    const std::string_view before = text;
     const std::optional<char32_t> code = take_character(text);
     if (!code) {
-      quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(*first));
+      quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(before.front()));
     } else if (code == U'"' || code == U'\\') {
-      quoted += {'\\', *first};
+      quoted += {'\\', before.front()};
     } else if (code == U'\n') {
       quoted += "\\n";
     } else if (needs_escape(*code)) {
       quoted += fmt::format("\\u{:04x}", static_cast<uint32_t>(*code));
     } else {
-      quoted.append(first, text.data());
+      quoted += before.substr(0, before.size() - text.size());
     }
   }
   return quoted + '"';

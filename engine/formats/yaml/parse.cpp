@@ -25,14 +25,20 @@ constexpr size_t kCopiesPerByte = 64;
 constexpr auto kYamlInfinities = std::to_array<std::string_view>({".inf", ".Inf", ".INF"});
 constexpr auto kYamlNans = std::to_array<std::string_view>({".nan", ".NaN", ".NAN"});
 
-Item plain_scalar(const std::string& text, bool is_json) {
+Item plain_yaml(const std::string& text) {
   const size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
   const std::string_view magnitude = std::string_view(text).substr(sign);
-  if (std::ranges::count(kYamlInfinities, magnitude) > 0 || (is_json && magnitude == "Infinity")) {
-    return Item::word(text.substr(0, sign) + "inf");
-  }
-  if (std::ranges::count(kYamlNans, text) > 0 || (is_json && text == "NaN")) return Item::word("nan");
+  if (std::ranges::count(kYamlInfinities, magnitude) > 0) return Item::word(text.substr(0, sign) + "inf");
+  if (std::ranges::count(kYamlNans, text) > 0) return Item::word("nan");
   return magnitude.starts_with("inf") || magnitude.starts_with("nan") ? Item::string(text) : Item::word(text);
+}
+
+/// YAML would read `[1 2]` as a list of one string. What is not finite is spelled as Python writes it.
+Item plain_json(const std::string& text, size_t offset) {
+  if (text == "Infinity" || text == "-Infinity") return Item::word(text.starts_with('-') ? "-inf" : "inf");
+  if (text == "NaN") return Item::word("nan");
+  if (text == "true" || text == "false" || document::looks_like_float(text)) return Item::word(text);
+  throw Mistake(offset, fmt::format("this is not valid JSON: {} is no number and has no quotes", document::cite(text)));
 }
 
 /// Replaces a `<<` key by those entries of its mappings that this one lacks.
@@ -62,7 +68,8 @@ class Builder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { finish(begin({}, mark, "", anchor)); }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    finish(begin(tag == "?" ? plain_scalar(text, is_json_) : Item::string(text), mark, tag, anchor));
+    Item item = tag != "?" ? Item::string(text) : is_json_ ? plain_json(text, mark.pos) : plain_yaml(text);
+    finish(begin(std::move(item), mark, tag, anchor));
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
@@ -160,10 +167,11 @@ class Builder : public YAML::EventHandler {
   Item root_;
 };
 
-/// yaml-cpp takes a `[` inside braces for a list, even in the middle of a word.
+/// For two common slips, whose cause yaml-cpp does not name.
 std::string hint_for(std::string_view text, size_t offset) {
-  const bool is_in_type =
-      offset > 0 && offset < text.size() && text[offset] == '[' && document::is_word_character(text[offset - 1]);
+  if (offset == 0 || offset >= text.size()) return "";
+  if (text[offset - 1] == '\t') return "; indent with spaces, not tabs";
+  const bool is_in_type = text[offset] == '[' && document::is_word_character(text[offset - 1]);
   return is_in_type ? "; between `{` and `}`, a type such as \"f32[N, 3]\" needs quotes" : "";
 }
 

@@ -1,1 +1,1 @@
-regraft_layer(api regraft_author regraft_onnx regraft_kernels regraft_rules)
+regraft_layer(api regraft_author regraft_onnx regraft_openvino regraft_yaml regraft_kernels regraft_rules)

@@ -58,7 +58,7 @@ OperatorId Graph::intern(const Operator& op) {
 
 RegionId Graph::add_region(RegionId parent) {
   const RegionId region = regions_.add({.parent = parent});
-  regions_[region].sink = make_node(region, {}, {});
+  regions_[region].sink = nodes_.add({.region = region});
   if (!parent) roots_.push_back(region);
   return region;
 }
@@ -71,23 +71,43 @@ ValueId Graph::add_stored(RegionId region, Tensor data, ValueKind kind) {
   return regions_[region].stored.emplace_back(values_.add({.kind = kind, .region = region, .data = std::move(data)}));
 }
 
-NodeId Graph::make_node(RegionId region, OperatorId op, std::span<const ValueId> operands) {
-  const NodeId node = nodes_.add({.op = op, .region = region, .operands = {uses_.size(), operands.size()}});
-  for (const ValueId value : operands) link(uses_.add({.user = node}), value);
+NodeId Graph::add_node(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
+                       std::vector<Attribute> attributes) {
+  const NodeId node = add_draft(region, op, operands, result_count, std::move(attributes));
+  attach(node);
   return node;
 }
 
-NodeId Graph::add_node(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
-                       std::vector<Attribute> attributes) {
-  const NodeId node = make_node(region, op, operands);
-  nodes_[node].results = {values_.size(), result_count};
-  nodes_[node].attributes = std::move(attributes);
-  for (size_t added = 0; added < result_count; ++added) values_.add({.region = region, .producer = node});
-  regions_[region].nodes.push_back(node);
-  for (const RegionId body : bodies(node)) {
-    if (!regions_[body].owner) regions_[body].owner = node;
-  }
+NodeId Graph::add_draft(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
+                        std::vector<Attribute> attributes) {
+  const NodeId node = nodes_.add({.op = op,
+                                  .region = region,
+                                  .operands = {uses_.size(), operands.size()},
+                                  .results = {values_.size(), result_count},
+                                  .alive = false,
+                                  .attributes = std::move(attributes)});
+  for (const ValueId value : operands) uses_.add({.value = value, .user = node});
+  for (size_t added = 0; added < result_count; ++added)
+    values_.add({.alive = false, .region = region, .producer = node});
   return node;
+}
+
+ValueId Graph::add_draft(RegionId region, Tensor constant) {
+  return values_.add({.kind = ValueKind::constant, .alive = false, .region = region, .data = std::move(constant)});
+}
+
+void Graph::attach(NodeId draft) {
+  Node& node = nodes_[draft];
+  node.alive = true;
+  for (const UseId use : node.operands) link(use, uses_[use].value);
+  for (const ValueId result : node.results) values_[result].alive = true;
+  for (const RegionId body : bodies(draft)) regions_[body].owner = draft;
+  regions_[node.region].nodes.push_back(draft);
+}
+
+void Graph::attach(ValueId constant) {
+  values_[constant].alive = true;
+  regions_[values_[constant].region].stored.push_back(constant);
 }
 
 void Graph::set_operand(NodeId node, size_t position, ValueId value) {

@@ -150,9 +150,15 @@ class Graph {
   ValueId add_input(RegionId region);
   /// A constant, or as an `input` a stored value that rules must not rely on. It is not added to `inputs`.
   ValueId add_stored(RegionId region, Tensor data, ValueKind kind = ValueKind::constant);
-  /// Operands may be left as nothing and set later. The node becomes the owner of those bodies that have none yet.
+  /// Operands may be left as nothing and set later. The node becomes the owner of its bodies.
   NodeId add_node(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
                   std::vector<Attribute> attributes = {});
+  /// A draft can be looked at, but it is not alive, and reads nothing, until it is attached.
+  NodeId add_draft(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
+                   std::vector<Attribute> attributes);
+  ValueId add_draft(RegionId region, Tensor constant);
+  void attach(NodeId draft);
+  void attach(ValueId constant);
   void set_operand(NodeId node, size_t position, ValueId value);
   void set_outputs(RegionId region, std::span<const ValueId> outputs);
   void replace_uses(ValueId old_value, ValueId new_value);
@@ -164,7 +170,6 @@ class Graph {
   void hoist(RegionId body);
 
  private:
-  NodeId make_node(RegionId region, OperatorId op, std::span<const ValueId> operands);
   void link(UseId use, ValueId value);
   void unlink(UseId use);
 

@@ -13,7 +13,8 @@ class Namespace {
   void reserve(std::string_view name) { last_suffix_.try_emplace(name, 0); }
 
   void claim(std::string_view& name, std::string_view stem) {
-    if (name.empty() || !last_suffix_.try_emplace(name, 0).second) waiting_.emplace_back(&name, name.empty() ? stem : name);
+    if (name.empty() || !last_suffix_.try_emplace(name, 0).second)
+      waiting_.emplace_back(&name, name.empty() ? stem : name);
   }
 
   void rename_the_rest(Graph& graph) {

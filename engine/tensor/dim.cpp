@@ -89,7 +89,6 @@ std::string_view Dim::name() const {
   return atom != nullptr ? std::string_view(atom->name) : std::string_view();
 }
 
-bool Dim::depends_on_data() const { return polynomial_ && polynomial_->depends_on_data; }
 
 Interval Dim::bounds() const {
   if (polynomial_) return polynomial_->bounds;

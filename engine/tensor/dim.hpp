@@ -39,8 +39,6 @@ class Dim {
   [[nodiscard]] int64_t value() const { return value_; }
   /// Empty unless this is one named symbol.
   [[nodiscard]] std::string_view name() const;
-  /// Whether it involves a symbol that is no size. Such a symbol may be any number, so arithmetic on it may wrap.
-  [[nodiscard]] bool depends_on_data() const;
   /// Null unless this is an expression over symbols.
   [[nodiscard]] const Polynomial* polynomial() const { return polynomial_.get(); }
   [[nodiscard]] Interval bounds() const;

@@ -86,7 +86,6 @@ Dim sum_of(std::vector<Term> terms) {
       bounds = bounds * atom->bounds;
       boost::hash_combine(sum.hash, atom->hash);
       sum.weight += atom->weight;
-      sum.depends_on_data = sum.depends_on_data || atom->depends_on_data;
     }
     sum.bounds = sum.bounds + bounds;
   }
@@ -98,7 +97,6 @@ Dim sum_of(std::vector<Term> terms) {
 
 Dim dim_of(Atom atom) {
   atom.hash = boost::hash_value(std::tie(atom.form, atom.name, atom.key, atom.arguments));
-  atom.depends_on_data = atom.arguments.empty() ? atom.bounds.low < 0 : std::ranges::any_of(atom.arguments, &Dim::depends_on_data);
   for (const Dim& argument : atom.arguments) {
     if (argument.is_unknown()) return {};
     if (argument.polynomial() != nullptr) atom.weight += argument.polynomial()->weight;

@@ -21,7 +21,6 @@ struct Atom {
   Interval bounds;
   size_t hash = 0;
   size_t weight = 1;
-  bool depends_on_data = false;
 
   bool operator==(const Atom&) const = default;
 };
@@ -36,7 +35,6 @@ struct Polynomial {
   Interval bounds;
   size_t hash = 0;
   size_t weight = 0;  ///< Atoms in all, which is what is bounded.
-  bool depends_on_data = false;
 };
 
 /// None for zero. Not for an unknown Dim.

@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include <regraft/optimizer.hpp>
+
+#include "engine/api/model_state.hpp"
+#include "engine/api/programs.hpp"
+#include "engine/pipeline/plan.hpp"
+
+namespace regraft {
+namespace {
+
+using namespace engine;  // NOLINT(google-build-using-namespace)
+
+std::string why_untouched(const Operator& op, const Program& program, const Inference& inference) {
+  if (inference.declaration_of(op) != nullptr) return "not as declared";
+  if (!op.domain.empty()) return "foreign domain";
+  if (op.version <= program.newest_opset.value_or(op.version)) return "not declared";
+  return fmt::format("opset {} is newer than {}", op.version, *program.newest_opset);
+}
+
+auto untouched_nodes(const Graph& graph, const Program& program, const Inference& inference) {
+  std::map<OperatorId, size_t> counts;
+  for (const NodeId node : graph.node_ids()) {
+    if (graph[node].alive && !graph[node].is_sink() && inference.declaration(node) == nullptr) ++counts[graph[node].op];
+  }
+  decltype(Report::untouched) untouched;
+  for (const auto& [op, count] : counts)
+    untouched[why_untouched(graph[op], program, inference)][qualified_name(graph[op])] += count;
+  return untouched;
+}
+
+}  // namespace
+
+struct Optimizer::Compiled {
+  Compiled(std::unique_ptr<const Program> loaded, Pipeline pipeline, const RuleChoice& choice)
+      : program(std::move(loaded)), book(*program), phases(plan_phases(std::move(pipeline), *program, book, choice)) {}
+
+  std::unique_ptr<const Program> program;
+  PatternBook book;
+  std::vector<Phase> phases;
+};
+
+Optimizer::Optimizer(const std::string& dialect, const Options& options) {
+  Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
+  std::vector<std::filesystem::path> files = options.rule_files;
+  files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
+  compiled_ = std::make_shared<const Compiled>(load_with_built_in(dialect, files), std::move(pipeline),
+                                               RuleChoice{options.only_rule_files, options.disabled_rules});
+}
+
+Report Optimizer::run(Model& model, const Assumptions& assumptions) const try {
+  Graph& graph = model.state_->graph;
+  const Program& program = *compiled_->program;
+  if (graph.dialect != program.dialect)
+    throw Error(fmt::format("its dialect is {}, not {}", graph.dialect, program.dialect));
+  if (compiled_->phases.empty() && assumptions.input_shapes.empty() && assumptions.sizes.empty()) return {};
+
+  Driver driver(graph, program, compiled_->book, {assumptions.input_shapes, assumptions.sizes});
+  try {
+    for (const Phase& phase : compiled_->phases) driver.run(phase);
+  } catch (const Error&) {
+    driver.finish();
+    throw;
+  }
+  const Tally tally = driver.finish();
+  Report report{
+      .folded = tally.folded, .merged = tally.merged, .untouched = untouched_nodes(graph, program, driver.inference())};
+  for (const auto& [name, count] : tally.firings) report.rules.emplace(name, count);
+  return report;
+} catch (const Error& error) {
+  throw Error(fmt::format("{}: {}", model.state_->path.string(), error.what()));
+}
+
+}  // namespace regraft

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace regraft::engine {
+
+struct BuiltInFile {
+  std::string_view path;  ///< Under rules/.
+  std::string_view text;
+};
+
+/// By path. The build generates it, and only engine/api links to it.
+std::span<const BuiltInFile> built_in_files();
+
+}  // namespace regraft::engine

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/language/declaration.hpp"
+#include "engine/language/knowledge.hpp"
+
+namespace regraft::engine {
+
+/// Whether the node has all that the declaration requires in its version, and nothing that it lacks.
+bool fits(const Graph& graph, NodeId node, const Declaration& declaration);
+
+/// A node as its declaration presents it: with defaults filled in, and spelled alike in all versions.
+class DeclaredNode {
+ public:
+  DeclaredNode(const Knowledge& known, NodeId id, const Declaration& declaration)
+      : known_(known), id_(id), node_(known.graph()[id]), declaration_(declaration) {}
+
+  [[nodiscard]] const Node& node() const { return node_; }
+  [[nodiscard]] const Declaration& declaration() const { return declaration_; }
+  [[nodiscard]] int version() const { return known_.graph()[node_.op].version; }
+
+  /// A value of the graph, a tensor where this version has an attribute in its place, or `none`.
+  [[nodiscard]] Datum operand(size_t position) const;
+  [[nodiscard]] List operands_from(size_t position) const;
+  [[nodiscard]] Datum attribute(const AttributeDeclaration& attribute) const;
+  /// `none` for a name that is not declared.
+  [[nodiscard]] Datum attribute(std::string_view name) const;
+  [[nodiscard]] Datum default_of(const AttributeDeclaration& attribute) const;
+  /// For the declaration's formulas, with the operands set.
+  [[nodiscard]] Frame frame() const;
+
+ private:
+  const Knowledge& known_;
+  NodeId id_;
+  const Node& node_;
+  const Declaration& declaration_;
+};
+
+}  // namespace regraft::engine

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/infer/declared_node.hpp"
+
+namespace regraft::engine {
+
+/// What a declaration's formulas say of a node's results, as far as they go. Nothing if the node breaks their
+/// conditions. With no count of results, the formulas decide how many there are.
+std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
+                                              std::optional<size_t> result_count);
+
+}  // namespace regraft::engine

@@ -1,0 +1,133 @@
+#include "engine/language/arithmetic.hpp"
+
+#include <cmath>
+
+#include "engine/language/conversion.hpp"
+
+namespace regraft::engine {
+namespace {
+
+constexpr double kIntegerLimit = 0x1p63;
+
+bool is_plain_number(const Datum& datum) { return datum.is<int64_t>() || datum.is<double>() || datum.is<bool>(); }
+bool is_number(const Datum& datum) { return is_plain_number(datum) || datum.is<Dim>(); }
+bool is_whole(double real) { return real == std::trunc(real) && real >= -kIntegerLimit && real < kIntegerLimit; }
+
+void require_numbers(const Datum& a, const Datum& b) {
+  require((is_number(a) || a.is<Unknown>()) && (is_number(b) || b.is<Unknown>()), "arithmetic needs numbers");
+}
+
+/// Dim arithmetic answers an overflow with unknown, which for plain numbers is a failure.
+template <class OnReals, class OnDims>
+Datum compute(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
+  require_numbers(a, b);
+  const bool is_plain = is_plain_number(a) && is_plain_number(b);
+  if (a.is<double>() || b.is<double>()) return is_plain ? Datum(on_reals(as_real(a), as_real(b))) : Datum(Unknown());
+  const Dim result = on_dims(as_dim(a), as_dim(b));
+  require(!is_plain || result.is_static(), "an integer overflows or is divided by zero");
+  return result;
+}
+
+/// A long double holds every 64-bit integer exactly.
+long double exactly(const Datum& number) {
+  return number.is<double>() ? static_cast<long double>(number.as<double>()) : as_integer(number);
+}
+
+template <class OnReals, class OnDims>
+Truth compare(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
+  require_numbers(a, b);
+  if (is_plain_number(a) && is_plain_number(b)) return on_reals(exactly(a), exactly(b));
+  const auto is_fraction = [](const Datum& number) { return number.is<double>() && !is_whole(number.as<double>()); };
+  return is_fraction(a) || is_fraction(b) ? std::nullopt : on_dims(as_dim(a), as_dim(b));
+}
+
+template <class Compare>
+Truth all_pairs(const List& a, const List& b, Compare compare_items) {
+  Truth verdict = a.size() == b.size();
+  for (size_t index = 0; index < a.size() && verdict != false; ++index) {
+    verdict = both(verdict, compare_items(a[index], b[index]));
+  }
+  return verdict;
+}
+
+}  // namespace
+
+int64_t as_integer(const Datum& number) {
+  if (const auto* integer = number.get_if<int64_t>()) return *integer;
+  if (const auto* flag = number.get_if<bool>()) return *flag ? 1 : 0;
+  require(number.is<double>() && is_whole(number.as<double>()), "this is no integer");
+  return static_cast<int64_t>(number.as<double>());
+}
+
+double as_real(const Datum& number) {
+  return number.is<double>() ? number.as<double>() : static_cast<double>(as_integer(number));
+}
+
+Datum add(const Datum& a, const Datum& b) { return compute(a, b, std::plus(), std::plus()); }
+Datum subtract(const Datum& a, const Datum& b) { return compute(a, b, std::minus(), std::minus()); }
+Datum multiply(const Datum& a, const Datum& b) { return compute(a, b, std::multiplies(), std::multiplies()); }
+
+Datum divide(const Datum& a, const Datum& b) {
+  require_numbers(a, b);
+  return is_plain_number(a) && is_plain_number(b) ? Datum(as_real(a) / as_real(b)) : Datum(Unknown());
+}
+
+Datum divide_down(const Datum& a, const Datum& b) {
+  return compute(a, b, [](double x, double y) { return std::floor(x / y); }, floor_divide);
+}
+
+Datum modulo(const Datum& a, const Datum& b) {
+  return compute(a, b, [](double x, double y) { return x - (std::floor(x / y) * y); }, floor_modulo);
+}
+
+Datum smaller(const Datum& a, const Datum& b) {
+  return compute(a, b, [](double x, double y) { return x < y || std::isnan(x) ? x : y; }, minimum);
+}
+
+Datum larger(const Datum& a, const Datum& b) {
+  return compute(a, b, [](double x, double y) { return x > y || std::isnan(x) ? x : y; }, maximum);
+}
+
+Datum negated(const Datum& a) { return a.is<double>() ? Datum(-a.as<double>()) : subtract(int64_t{0}, a); }
+
+Truth is_less(const Datum& a, const Datum& b) {
+  if (a.is<std::string>() && b.is<std::string>()) return a.as<std::string>() < b.as<std::string>();
+  return compare(a, b, std::less(), less);
+}
+
+Truth is_at_most(const Datum& a, const Datum& b) {
+  if (a.is<std::string>() && b.is<std::string>()) return a.as<std::string>() <= b.as<std::string>();
+  return compare(a, b, std::less_equal(), [](const Dim& x, const Dim& y) { return negation(less(y, x)); });
+}
+
+Truth are_equal(const Knowledge& known, const Datum& a, const Datum& b) {
+  if (a.is<int64_t>() && b.is<int64_t>()) return a.as<int64_t>() == b.as<int64_t>();
+  if (a.is<Unknown>() || b.is<Unknown>()) return std::nullopt;
+  if (a.is<None>() || b.is<None>()) return a == b;
+  if (is_number(a) && is_number(b)) return compare(a, b, std::equal_to(), equal);
+  if (is_tensor(a) && is_tensor(b)) {
+    if (agree(known, a, b)) return true;
+    return both(are_equal(known, known.shape(a), known.shape(b)), are_equal(known, known.items(a), known.items(b)));
+  }
+  if (is_tensor(a) || is_tensor(b)) return are_equal(known, known.plain(a), known.plain(b));
+  if (a.is<List>() && b.is<List>()) {
+    return all_pairs(a.as<List>(), b.as<List>(),
+                     [&](const Datum& x, const Datum& y) { return are_equal(known, x, y); });
+  }
+  if (a.is<TensorType>() && b.is<TensorType>()) {
+    return both(are_equal(known, known.element_type(a), known.element_type(b)),
+                are_equal(known, known.shape(a), known.shape(b)));
+  }
+  return a == b;
+}
+
+bool agree(const Knowledge& known, const Datum& a, const Datum& b) {
+  if (is_tensor(a) && is_tensor(b)) return a == b || (known.constant(a) && known.constant(a) == known.constant(b));
+  if (a.is<List>() && b.is<List>()) {
+    return std::ranges::equal(a.as<List>(), b.as<List>(),
+                              [&](const Datum& x, const Datum& y) { return agree(known, x, y); });
+  }
+  return are_equal(known, a, b) == true;
+}
+
+}  // namespace regraft::engine

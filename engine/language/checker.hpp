@@ -1,0 +1,56 @@
+#pragma once
+
+#include <set>
+
+#include "engine/language/rule_files.hpp"
+
+namespace regraft::engine {
+
+/// Turns parsed files into a program. What one definition needs of another is checked when it is first asked for.
+class Checker {
+ public:
+  Checker(const RuleFiles& files, const NativeRegistry& natives, Program& program, syntax::Diagnostics& diagnostics)
+      : files_(files), natives_(natives), program_(program), diagnostics_(diagnostics) {}
+
+  void check_all();
+
+  /// Null where that would go round in a circle, or too deep.
+  const Function* function(const Definition& definition);
+  const Fact* fact(const Definition& definition);
+  /// Runs `work` with the definition marked as in progress. False, without running it, if it already is or too many
+  /// are.
+  bool within(const Definition& definition, const std::function<void()>& work);
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const NativeRegistry& natives() const { return natives_; }
+  [[nodiscard]] bool is_trait(std::string_view name) const { return traits_.contains(name); }
+  /// Null if there is none of that name, or the file names no dialect.
+  [[nodiscard]] const OperatorFamily* family(const RuleFile& file, std::string_view name) const;
+
+  void error(const RuleFile& file, std::string_view span, std::string message);
+  /// For a name that is called and means nothing.
+  void report_unknown(const RuleFile& file, std::string_view name);
+
+ private:
+  // In check_operators.cpp.
+  void declare_operators();
+  void declare(const RuleFile& file, const syntax::Tree& tree, std::map<std::string_view, bool>& is_users);
+  void define_operator(const RuleFile& file, const syntax::Tree& tree);
+
+  void check_rule(const RuleFile& file, const syntax::Tree& tree);
+  void check_test(const RuleFile& file, const syntax::Tree& tree);
+  void check_unused(const Definition& definition);
+
+  const RuleFiles& files_;
+  const NativeRegistry& natives_;
+  Program& program_;
+  syntax::Diagnostics& diagnostics_;
+  std::set<std::string_view> traits_;
+  std::map<const syntax::Tree*, const Function*> functions_;
+  std::map<const syntax::Tree*, const Fact*> facts_;
+  std::vector<const syntax::Tree*> in_progress_;
+  std::map<std::string_view, const Rule*> rules_;
+  std::multimap<const syntax::Tree*, std::pair<OperatorFamily*, int>> declared_;  ///< With the first version.
+};
+
+}  // namespace regraft::engine

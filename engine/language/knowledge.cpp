@@ -1,0 +1,80 @@
+#include "engine/language/knowledge.hpp"
+
+#include "engine/language/conversion.hpp"
+#include "engine/native/registry.hpp"
+
+namespace regraft::engine {
+namespace {
+
+Datum as_list(const std::optional<Shape>& shape) {
+  return shape ? Datum(List(shape->begin(), shape->end())) : Datum(Unknown());
+}
+
+/// As many unknowns as a small tensor of that type has elements.
+Datum unknown_elements(const TensorType& type) {
+  const auto extents = static_extents(type);
+  const auto count = extents ? element_count(*extents) : std::nullopt;
+  return count && *count <= kMostSymbolicElements ? Datum(List(*count, Unknown())) : Datum(Unknown());
+}
+
+}  // namespace
+
+ElementType Knowledge::element_type(const Datum& tensor) const {
+  if (const auto* value = tensor.get_if<ValueId>()) return (*this)[*value].type.element;
+  return type(tensor).element;
+}
+
+Datum Knowledge::shape(const Datum& tensor) const {
+  if (!tensor.is<ValueId>()) return as_list(type(tensor).shape);
+  const Entry& entry = entries_[tensor.as<ValueId>()];
+  if (entry.shape.is<None>()) entry.shape = as_list(entry.facts.type.shape);
+  return entry.shape;
+}
+
+TensorType Knowledge::type(const Datum& tensor) const {
+  if (const auto* value = tensor.get_if<ValueId>()) return (*this)[*value].type;
+  if (const auto* contents = tensor.get_if<Tensor>()) return type_of(*contents);
+  if (const auto* whole = tensor.get_if<TensorType>()) return *whole;
+  if (const auto* element = tensor.get_if<ElementType>()) return {*element};
+  require(tensor.is<Unknown>(), "this is no tensor");
+  return {};
+}
+
+Tensor Knowledge::constant(const Datum& datum) const {
+  if (const auto* value = datum.get_if<ValueId>()) return (*this)[*value].constant;
+  return datum.is<Tensor>() ? datum.as<Tensor>() : Tensor();
+}
+
+Datum Knowledge::items(const Datum& datum) const {
+  if (datum.is<List>() || datum.is<Unknown>()) return datum;
+  if (const auto* contents = datum.get_if<Tensor>()) return elements_of(*contents);
+  require(datum.is<ValueId>(), "this is no list");
+  const Entry& entry = entries_[datum.as<ValueId>()];
+  const ValueFacts& facts = entry.facts;
+  if (facts.elements.is<List>()) return facts.elements;
+  if (facts.constant && facts.constant.count() > kMostSymbolicElements) return elements_of(facts.constant);
+  if (entry.items.is<None>()) entry.items = facts.constant ? elements_of(facts.constant) : unknown_elements(facts.type);
+  return entry.items;
+}
+
+Datum Knowledge::plain(const Datum& datum) const {
+  if (!is_tensor(datum)) return datum;
+  const Datum elements = items(datum);
+  return elements.is<List>() && shape(datum).as<List>().empty() ? elements.as<List>().front() : elements;
+}
+
+Datum Knowledge::scalar(const Datum& datum) const {
+  const Datum elements = is_tensor(datum) ? items(datum) : datum;
+  if (!elements.is<List>()) return elements;
+  require(elements.as<List>().size() == 1, "a list stands where one item must");
+  return elements.as<List>().front();
+}
+
+Truth Knowledge::truth(const Datum& datum) const {
+  if (const auto* flag = datum.get_if<bool>()) return *flag;
+  if (datum.is<Unknown>()) return std::nullopt;
+  require(is_tensor(datum) || datum.is<List>(), "this is no condition");
+  return truth(scalar(datum));
+}
+
+}  // namespace regraft::engine

@@ -1,0 +1,35 @@
+#include "engine/language/load.hpp"
+
+#include <regraft/error.hpp>
+
+#include "engine/base/mapped_file.hpp"
+#include "engine/language/checker.hpp"
+
+namespace regraft::engine {
+
+syntax::Source read_source(const std::filesystem::path& path) {
+  const MappedFile file(path);
+  return {path.string(), std::string(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size())};
+}
+
+std::unique_ptr<const Program> load_program(LoadRequest request, const NativeRegistry& natives) {
+  auto program = std::make_unique<Program>();
+  syntax::Diagnostics diagnostics;
+  const RuleFiles files(std::move(request), *program, diagnostics);
+  Checker(files, natives, *program, diagnostics).check_all();
+  throw_if_any(diagnostics);
+  return program;
+}
+
+void throw_if_any(const syntax::Diagnostics& diagnostics) {
+  if (diagnostics.empty()) return;
+  std::vector<Diagnostic> all;
+  std::string text;
+  for (const syntax::Diagnostic& found : diagnostics.sorted()) {
+    all.push_back({found.file, found.line, found.column, found.message, found.rendered});
+    text += (text.empty() ? "" : "\n") + found.rendered;
+  }
+  throw Error(text, std::move(all));
+}
+
+}  // namespace regraft::engine

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "engine/base/built_in_files.hpp"
+#include "engine/language/program.hpp"
+#include "engine/native/registry.hpp"
+#include "grammar/parser.hpp"
+
+namespace regraft::engine {
+
+struct LoadRequest {
+  std::string dialect;  ///< Empty for the one that the first of the files names.
+  std::vector<syntax::Source> files;
+  std::span<const BuiltInFile> built_in;
+  syntax::Tests tests = syntax::Tests::skip;  ///< Those of built-in files are always skipped.
+};
+
+/// Throws an Error that names the file and the cause.
+syntax::Source read_source(const std::filesystem::path& path);
+
+/// The users' files, with what they import and the dialect's built-in files. The natives must outlive the program.
+/// Throws one Error with all mistakes.
+std::unique_ptr<const Program> load_program(LoadRequest request, const NativeRegistry& natives);
+
+/// Throws one Error with all mistakes, if there is any.
+void throw_if_any(const syntax::Diagnostics& diagnostics);
+
+}  // namespace regraft::engine

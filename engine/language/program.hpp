@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "engine/language/declaration.hpp"
+#include "engine/language/pattern.hpp"
+#include "grammar/source.hpp"
+
+namespace regraft::engine {
+
+/// Where a definition stands, for messages.
+struct Origin {
+  const syntax::Source* source = nullptr;
+  std::string_view span;
+  bool is_built_in = false;
+};
+
+struct Rule {
+  std::string_view name;
+  Origin origin;
+  std::string_view phase;  ///< Empty for every phase.
+  int64_t priority = 0;
+  Arm arm;
+  std::optional<Expression> replaced;  ///< In place of the root's results.
+  Expression replacement;
+  size_t frame_size = 0;
+};
+
+struct Fact {
+  Origin origin;
+  std::vector<Arm> arms;
+  std::vector<Line> lines;
+  size_t frame_size = 0;
+};
+
+struct RuleTest {
+  std::string title;
+  Origin origin;
+  const Rule* rule = nullptr;
+  std::optional<int> opset;
+  std::shared_ptr<const GraphLiteral> given;
+  std::shared_ptr<const GraphLiteral> expected;  ///< Null where the rule must not fire.
+  size_t frame_size = 0;
+};
+
+/// All checked definitions for one dialect. Its parts point to each other, so it stays where it is.
+struct Program {
+  Program() = default;
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program() = default;
+
+  std::string dialect;
+  std::optional<int> newest_opset;
+  std::deque<syntax::Source> sources;
+  std::map<std::string_view, OperatorFamily> operators;  ///< By qualified name.
+  size_t declaration_count = 0;
+  const OperatorFamily* identity = nullptr;
+  std::deque<Function> functions;
+  std::deque<Fact> facts;
+  std::deque<Rule> rules;  ///< Users' first, each file's in its own order.
+  std::vector<RuleTest> tests;
+};
+
+}  // namespace regraft::engine

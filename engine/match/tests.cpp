@@ -1,0 +1,109 @@
+#include "engine/match/tests.hpp"
+
+#include "engine/language/arithmetic.hpp"
+#include "engine/language/conversion.hpp"
+
+namespace regraft::engine {
+namespace {
+
+constexpr size_t kAll = std::numeric_limits<size_t>::max();
+
+bool is_covered(const Knowledge& known, const DeclaredNode& view, ValueId value, const Coverage& coverage) {
+  const Graph& graph = known.graph();
+  const Node& node = view.node();
+  if (node.results.position_of(value) >= coverage.results) return false;
+  for (size_t position = coverage.results; position < node.results.size(); ++position) {
+    if (graph.is_needed(node.results[position])) return false;
+  }
+  for (size_t position = coverage.operands; position < node.operands.size(); ++position) {
+    if (graph[node.operands[position]].value) return false;
+  }
+  return std::ranges::all_of(node.attributes, [&](const Attribute& attribute) {
+    const AttributeDeclaration& declared = *view.declaration().attribute(attribute.name);
+    if (coverage.mentions(declared) || (coverage.has_all_attributes && !declared.twin)) return true;
+    return agree(known, view.attribute(declared), view.default_of(declared));
+  });
+}
+
+/// A float literal stands for the nearest number of the constant's type, as it does in a replacement.
+bool holds(const Knowledge& known, const Datum& found, const Datum& literal) {
+  if (!is_tensor(found) || literal.is<None>()) return agree(known, found, literal);
+  const Tensor constant = known.constant(found);
+  const size_t count = literal.is<List>() ? literal.as<List>().size() : 1;
+  if (!constant || constant.count() != count || constant.rank() != (literal.is<List>() ? 1 : 0)) return false;
+  try {
+    return agree(known, elements_of(constant), elements_of(make_tensor(literal, constant.type())));
+  } catch (const Declined&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Coverage::Coverage(const NodePattern& pattern)
+    : operands(!pattern.operands.empty() && pattern.operands.back().is_variadic ? kAll : pattern.operands.size()),
+      results(pattern.results.all ? kAll : std::max<size_t>(pattern.results.named.size(), 1)),
+      has_all_attributes(pattern.allows_other_attributes) {
+  for (const AttributePattern& attribute : pattern.attributes) attributes.push_back(attribute.name);
+  std::ranges::sort(attributes);
+}
+
+bool Coverage::mentions(const AttributeDeclaration& attribute) const {
+  return (attribute.twin && *attribute.twin < operands) || std::ranges::binary_search(attributes, attribute.name);
+}
+
+size_t hash_value(const Test& test) {
+  return boost::hash_value(std::tie(test.form, test.path, test.name, test.literal, test.coverage.operands,
+                                    test.coverage.attributes)) ^
+         std::hash<std::vector<bool>>()(test.declarations);
+}
+
+PathId TestTable::path(PathId parent, size_t position) {
+  const auto [entry, is_new] = path_ids_.try_emplace({parent, position}, paths_.size());
+  if (is_new) paths_.push_back({parent, static_cast<uint32_t>(position), (*this)[parent].depth + 1});
+  return entry->second;
+}
+
+TestId TestTable::intern(Test test) {
+  const auto [entry, is_new] = test_ids_.try_emplace(test, tests_.size());
+  if (is_new) tests_.push_back(std::move(test));
+  return entry->second;
+}
+
+ValueId TestTable::value_at(const Graph& graph, PathId path, const Datum& subject) const {
+  if (path == kSubject) return subject.is<ValueId>() ? subject.as<ValueId>() : ValueId();
+  const ValueId above = value_at(graph, (*this)[path].parent, subject);
+  return above && graph[above].producer ? graph.operand(graph[above].producer, (*this)[path].position) : ValueId();
+}
+
+NodeId TestTable::producer(const Inference& inference, PathId path, const Datum& subject) const {
+  const Graph& graph = inference.known().graph();
+  const ValueId value = value_at(graph, path, subject);
+  const NodeId node = value ? graph[value].producer : NodeId();
+  return inference.declaration(node) != nullptr ? node : NodeId();
+}
+
+Datum TestTable::follow(const Inference& inference, PathId path, const Datum& subject) const {
+  if (path == kSubject) return subject;
+  const NodeId reader = producer(inference, (*this)[path].parent, subject);
+  return reader ? inference.view(reader).operand((*this)[path].position) : None();
+}
+
+Datum TestTable::answer(const Inference& inference, TestId id, const Datum& subject) const {
+  const Test& test = (*this)[id];
+  const Knowledge& known = inference.known();
+  if (test.form == Test::Form::is_present || test.form == Test::Form::is_constant || test.form == Test::Form::holds) {
+    const Datum found = follow(inference, test.path, subject);
+    if (test.form == Test::Form::holds) return holds(known, found, test.literal);
+    return test.form == Test::Form::is_present ? !found.is<None>() : found.is<None>() || known.constant(found);
+  }
+  const NodeId node = producer(inference, test.path, subject);
+  if (!node) return Unknown();
+  const Declaration& declaration = *inference.declaration(node);
+  if (test.form == Test::Form::family) return static_cast<int64_t>(declaration.family->index);
+  if (test.form == Test::Form::is_among) return static_cast<bool>(test.declarations[declaration.index]);
+  if (test.form == Test::Form::attribute) return inference.view(node).attribute(test.name);
+  return is_covered(known, inference.view(node), value_at(known.graph(), test.path, subject), test.coverage);
+}
+
+}  // namespace regraft::engine

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "engine/infer/inference.hpp"
+
+// The questions that patterns ask of a graph's structure. Each has an answer whatever the answers to the others,
+// so they can be asked in any order, and shared among patterns.
+namespace regraft::engine {
+
+/// A way from the subject of a match to an operand: operand `position` of the node that makes `parent`.
+struct Path {
+  Id<Path> parent;  ///< Nothing for the subject itself.
+  uint32_t position = 0;
+  uint32_t depth = 0;
+};
+using PathId = Id<Path>;
+
+/// What a pattern says of a node. All that it leaves unsaid must be absent, unread or at its default.
+struct Coverage {
+  size_t operands = 0;
+  size_t results = 0;
+  bool has_all_attributes = false;
+  std::vector<std::string_view> attributes;
+
+  explicit Coverage(const NodePattern& pattern);
+  Coverage() = default;
+  /// Whether the pattern speaks of the attribute by name, or as the operand that it stands for.
+  [[nodiscard]] bool mentions(const AttributeDeclaration& attribute) const;
+  bool operator==(const Coverage&) const = default;
+};
+
+struct Test {
+  /// In the order in which they are best asked.
+  enum class Form : uint8_t {
+    family,    ///< Gives the index of the producer's family.
+    is_among,  ///< Whether the producer has one of `declarations`.
+    is_present,
+    is_constant,  ///< Or absent.
+    attribute,    ///< Gives the producer's attribute `name`.
+    holds,        ///< Whether it is `literal`.
+    is_covered,
+  };
+
+  Form form = Form::family;
+  PathId path;
+  std::vector<bool> declarations;
+  std::string_view name;
+  Datum literal;
+  Coverage coverage;
+
+  bool operator==(const Test&) const = default;
+  friend size_t hash_value(const Test& test);
+};
+using TestId = Id<Test>;
+
+/// Gives equal paths and equal tests one id.
+class TestTable {
+ public:
+  static constexpr PathId kSubject{0};
+
+  PathId path(PathId parent, size_t position);
+  TestId intern(Test test);
+
+  const Path& operator[](PathId id) const { return paths_[id.index()]; }
+  const Test& operator[](TestId id) const { return tests_[id.index()]; }
+  [[nodiscard]] size_t size() const { return tests_.size(); }
+
+  /// What lies at the end of a path, or `none`.
+  [[nodiscard]] Datum follow(const Inference& inference, PathId path, const Datum& subject) const;
+  /// The declared node that makes it, or nothing.
+  [[nodiscard]] NodeId producer(const Inference& inference, PathId path, const Datum& subject) const;
+  [[nodiscard]] Datum answer(const Inference& inference, TestId id, const Datum& subject) const;
+
+ private:
+  [[nodiscard]] ValueId value_at(const Graph& graph, PathId path, const Datum& subject) const;
+
+  std::vector<Path> paths_{Path()};
+  std::vector<Test> tests_;
+  boost::unordered_flat_map<std::pair<PathId, size_t>, PathId> path_ids_;
+  boost::unordered_flat_map<Test, TestId> test_ids_;
+};
+
+}  // namespace regraft::engine

@@ -1,0 +1,159 @@
+#include "engine/rewrite/driver.hpp"
+
+#include <fmt/format.h>
+
+#include <regraft/error.hpp>
+
+#include "engine/graph/names.hpp"
+#include "engine/native/registry.hpp"
+#include "grammar/diagnostics.hpp"
+
+namespace regraft::engine {
+namespace {
+
+constexpr size_t kFiringsForAnyGraph = 1000;
+constexpr size_t kFiringsPerNode = 10;
+constexpr size_t kRememberedFirings = 256;
+
+std::string describe(const Rule& rule) {
+  return fmt::format("{} ({})", rule.name, place_of(*rule.origin.source, rule.origin.span));
+}
+
+List as_list(const Datum& datum) { return datum.is<List>() ? datum.as<List>() : List{datum}; }
+
+/// The root's results that its pattern speaks of.
+List named_results(const Graph& graph, NodeId root, const ResultsPattern& pattern) {
+  const IdRange<ValueId> results = graph[root].results;
+  List named(pattern.all ? results.size() : std::max<size_t>(pattern.named.size(), 1));
+  std::copy_n(results.begin(), std::min(results.size(), named.size()), named.begin());
+  return named;
+}
+
+}  // namespace
+
+Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, const InputSizes& sizes)
+    : editor_(graph, program, sizes),
+      graph_(graph),
+      matcher_(book, editor_.inference, editor_.drafts),
+      folder_(editor_),
+      merger_(editor_),
+      has_facts_(!program.facts.empty()),
+      firings_left_(kFiringsForAnyGraph + (kFiringsPerNode * graph.node_ids().size())) {}
+
+void Driver::run(const Phase& phase) {
+  editor_.reach = phase.automaton.depth() + (has_facts_ && !phase.automaton.empty() ? kDeepestFact : 0);
+  if (phase.folds || phase.merges) editor_.remove_unread();
+  for (const NodeId node : graph_.node_ids()) {
+    if (graph_[node].alive) editor_.worklist.add(node, 0);
+  }
+  do {
+    while (const auto next = editor_.worklist.next()) visit(*next, phase);
+  } while (phase.folds && folder_.settle());
+}
+
+void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
+  const NodeId id = visit.node;
+  const Node& node = graph_[id];
+  Worklist& worklist = editor_.worklist;
+  if (node.is_sink()) {
+    if (const NodeId owner = graph_[node.region].owner; owner && visit.is_stale)
+      worklist.add(owner, editor_.reach, true);
+    if (phase.merges) merger_.merge(id);
+    return;
+  }
+  if (visit.is_stale)
+    editor_.inference.infer(id, [&](ValueId result) { worklist.add_readers(result, editor_.reach, true); });
+  const bool is_replaced =
+      (phase.folds && folder_.fold(id)) || (phase.merges && merger_.merge(id)) || apply_rules(id, phase.automaton);
+  if (!node.alive) return;
+  if (is_replaced) {
+    worklist.add(id, editor_.reach);
+  } else if (visit.reach > 0) {
+    for (const ValueId result : node.results) worklist.add_readers(result, visit.reach - 1);
+  }
+}
+
+bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
+  if (editor_.inference.declaration(node) == nullptr || graph_[node].results.empty()) return false;
+  for (const Candidate& candidate : automaton.candidates(editor_.inference, graph_[node].results[0], scratch_)) {
+    editor_.drafts.start_over(graph_[node].region);
+    if (!matcher_.complete(candidate, node, frame_)) continue;
+    auto replacement = build_replacement(candidate, node);
+    if (!replacement || !has_same_types(*replacement, *candidate.rule, node)) continue;
+    const int64_t growth = editor_.growth_of(*replacement);
+    if (growth > kNegligibleGrowth && editor_.budget.growth() + growth > editor_.budget.allowance()) continue;
+    if (!editor_.replace(*std::move(replacement), node)) continue;
+    count_firing(*candidate.rule);
+    return true;
+  }
+  return false;
+}
+
+std::optional<Replacement> Driver::build_replacement(const Candidate& candidate, NodeId root) {
+  const Rule& rule = *candidate.rule;
+  Evaluator evaluator = matcher_.evaluator(root);
+  const auto replaced = rule.replaced ? evaluator.evaluate(*rule.replaced, frame_)
+                                      : named_results(graph_, root, candidate.variant->root->results);
+  if (!replaced) return std::nullopt;
+  const List old_values = as_list(*replaced);
+  const auto built = evaluator.evaluate(rule.replacement, frame_, old_values.size());
+  if (!built) return std::nullopt;
+  // In the place of one value, a list of numbers is a constant.
+  const auto is_number = [](const Datum& item) { return !is_tensor(item) && !item.is<None>(); };
+  const bool is_one_constant =
+      old_values.size() == 1 && built->is<List>() && std::ranges::all_of(built->as<List>(), is_number);
+  const List new_values = is_one_constant ? List{*built} : as_list(*built);
+  if (new_values.size() != old_values.size()) return std::nullopt;
+
+  Replacement replacement;
+  for (size_t pair = 0; pair < old_values.size(); ++pair) {
+    if (old_values[pair].is<None>()) continue;
+    const ValueId* old_value = old_values[pair].get_if<ValueId>();
+    if (old_value == nullptr || !graph_[*old_value].alive || !graph_[*old_value].producer ||
+        graph_[*old_value].region != graph_[root].region) {
+      return std::nullopt;
+    }
+    if (!graph_.is_needed(*old_value) || std::ranges::count(replacement.old_values, *old_value) > 0) continue;
+    try {
+      replacement.add(*old_value,
+                      editor_.drafts.value_of(new_values[pair], editor_.inference.known()[*old_value].type.element));
+    } catch (const Declined&) {
+      return std::nullopt;
+    }
+  }
+  return replacement;
+}
+
+bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const {
+  const Knowledge& known = editor_.inference.known();
+  for (size_t pair = 0; pair < replacement.old_values.size(); ++pair) {
+    const TensorType& before = known[replacement.old_values[pair]].type;
+    const TensorType& after = known[replacement.new_values[pair]].type;
+    if (!provably_differ(before, after)) continue;
+    throw Error(fmt::format("the rule {} is wrong: at {}, it turns {} into {}", describe(rule), describe(graph_, root),
+                            to_text(before), to_text(after)));
+  }
+  return true;
+}
+
+void Driver::count_firing(const Rule& rule) {
+  ++tally_.firings[rule.name];
+  last_fired_.push_back(&rule);
+  if (last_fired_.size() > kRememberedFirings) last_fired_.pop_front();
+  if (--firings_left_ > 0) return;
+  std::set<std::string> looping;
+  for (const Rule* fired : last_fired_) looping.insert(describe(*fired));
+  throw Error(fmt::format("the rewriting does not end: these rules keep firing: {}", fmt::join(looping, ", ")));
+}
+
+Tally Driver::finish() {
+  editor_.drafts.start_over({});
+  editor_.inference.state_types();
+  make_names_unique(graph_);
+  graph_.edited = true;
+  tally_.folded = folder_.count();
+  tally_.merged = merger_.count();
+  return tally_;
+}
+
+}  // namespace regraft::engine

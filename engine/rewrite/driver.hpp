@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/match/matcher.hpp"
+#include "engine/rewrite/folder.hpp"
+#include "engine/rewrite/merger.hpp"
+
+namespace regraft::engine {
+
+/// Rules that run together until none applies.
+struct Phase {
+  Automaton automaton;
+  bool folds = false;
+  bool merges = false;
+};
+
+struct Tally {
+  std::map<std::string_view, size_t> firings;  ///< By the rule's name.
+  size_t folded = 0;
+  size_t merged = 0;
+};
+
+/// Takes one graph through phases. After an Error the graph is whole, but only partly rewritten.
+class Driver {
+ public:
+  Driver(Graph& graph, const Program& program, const PatternBook& book, const InputSizes& sizes = {});
+
+  /// Throws an Error that names the rule for one that changes a type, and the rules for those that never end.
+  void run(const Phase& phase);
+  /// Readies the graph for a writer.
+  Tally finish();
+  [[nodiscard]] const Inference& inference() const { return editor_.inference; }
+
+ private:
+  void visit(const Worklist::Visit& visit, const Phase& phase);
+  bool apply_rules(NodeId node, const Automaton& automaton);
+  /// Nothing where the rule's right side fails.
+  std::optional<Replacement> build_replacement(const Candidate& candidate, NodeId root);
+  bool has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const;
+  void count_firing(const Rule& rule);
+
+  Editor editor_;
+  Graph& graph_;
+  Matcher matcher_;
+  Folder folder_;
+  Merger merger_;
+  Automaton::Scratch scratch_;
+  Frame frame_;
+  bool has_facts_;
+  Tally tally_;
+  size_t firings_left_;
+  std::deque<const Rule*> last_fired_;
+};
+
+}  // namespace regraft::engine

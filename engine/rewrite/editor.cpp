@@ -1,0 +1,188 @@
+#include "engine/rewrite/editor.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "engine/graph/order.hpp"
+#include "engine/native/registry.hpp"
+
+namespace regraft::engine {
+namespace {
+
+// Losing one reader of more than these changes no match, and revisiting them all each time would be quadratic.
+constexpr uint32_t kMostRevisitedReaders = 16;
+
+}  // namespace
+
+void Replacement::add(ValueId old_value, ValueId new_value) {
+  if (old_value == new_value) return;
+  old_values.push_back(old_value);
+  new_values.push_back(new_value);
+}
+
+Editor::Editor(Graph& edited, const Program& program, const InputSizes& sizes)
+    : graph(edited),
+      inference(edited, program, sizes),
+      drafts(edited, inference),
+      worklist(edited),
+      budget(edited),
+      identity_(program.identity) {
+  for (const NodeId node : number_nodes(graph)) {
+    if (graph[node].is_sink()) continue;
+    inference.recognize(node);
+    inference.infer(node);
+  }
+}
+
+int64_t Editor::growth_of(const Replacement& replacement) const {
+  const Needs needs = drafts.needs_of(replacement.new_values);
+  const int64_t added = budget.size_of(needs);
+  return added <= kNegligibleGrowth ? added : added - budget.freed_by(replacement.old_values, needs);
+}
+
+bool Editor::replace(Replacement replacement, NodeId root) {
+  const std::vector<ValueId>& old_values = replacement.old_values;
+  if (old_values.empty() || !keep_names(replacement)) return false;
+  const Needs needs = drafts.needs_of(replacement.new_values);
+  if (!is_possible(replacement, needs, root)) return false;
+
+  std::vector<ValueId> released = old_values;
+  for (const RegionId body : drafts.inlined()) {
+    for (const NodeId node : graph[body].nodes) worklist.add(node, reach);
+    std::ranges::copy(graph.outputs(body), std::back_inserter(released));
+    graph.set_outputs(body, {});
+    graph.hoist(body);
+  }
+  attach(needs,
+         order_of(graph, std::ranges::min(old_values, {}, [&](ValueId value) { return order_of(graph, value); })));
+  for (size_t pair = 0; pair < old_values.size(); ++pair) redirect(old_values[pair], replacement.new_values[pair]);
+  // The new value of an old one that nothing read is unread in its turn.
+  std::ranges::copy_if(replacement.new_values, std::back_inserter(released),
+                       [&](ValueId value) { return !graph.is_needed(value); });
+  release(std::move(released));
+  drafts.start_over({});
+  return true;
+}
+
+bool Editor::is_interface(ValueId value) const {
+  const bool is_leaving_body = std::ranges::count(drafts.inlined(), graph[value].region) > 0;
+  return graph[value].pinned || (graph[value].sink_use_count > 0 && !is_leaving_body);
+}
+
+/// Puts the identity operator before each new value that has to take a name and cannot.
+bool Editor::keep_names(Replacement& replacement) {
+  boost::unordered_flat_set<ValueId> renamed;
+  for (size_t pair = 0; pair < replacement.old_values.size(); ++pair) {
+    const Value& old_value = graph[replacement.old_values[pair]];
+    ValueId& new_id = replacement.new_values[pair];
+    if (!is_interface(replacement.old_values[pair])) continue;
+    const Value& new_value = graph[new_id];
+    const bool is_near =
+        new_value.region == old_value.region || std::ranges::count(drafts.inlined(), new_value.region) > 0;
+    const bool is_free = !new_value.alive || (new_value.kind == ValueKind::result && is_near && !is_interface(new_id));
+    if ((is_free && renamed.insert(new_id).second) || (identity_ == nullptr && !old_value.pinned)) continue;
+
+    const Declaration* old_operator = inference.declaration(old_value.producer);
+    const bool is_same_again = old_operator != nullptr && old_operator->behaviour.is_identity &&
+                               graph.operand(old_value.producer, 0) == new_id;
+    if (identity_ == nullptr || is_same_again || old_value.kind != ValueKind::result) return false;
+    try {
+      new_id = drafts.build_node({.family = identity_, .operands = {new_id}, .result_count = 1}).front().as<ValueId>();
+    } catch (const Declined&) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Editor::is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const {
+  const RegionId region = graph[replacement.old_values.front()].region;
+  const auto is_visible = [&](ValueId value) {
+    return graph.encloses(graph[value].region, region) || std::ranges::count(drafts.inlined(), graph[value].region) > 0;
+  };
+  if (!std::ranges::all_of(needs.live, is_visible) || depends_on(graph, needs.live, replacement.old_values))
+    return false;
+
+  // A body has one owner, so it can be taken once, and only from a node that goes.
+  std::vector<RegionId> taken = drafts.inlined();
+  for (const NodeId node : needs.nodes) std::ranges::copy(graph.bodies(node), std::back_inserter(taken));
+  if (taken.empty()) return true;
+  const auto goes = [&](ValueId result) {
+    return !graph.is_needed(result) || std::ranges::count(replacement.old_values, result) > 0;
+  };
+  const auto is_taken_once = [&](RegionId body) {
+    return graph[body].owner == root && std::ranges::count(taken, body) == 1;
+  };
+  return std::ranges::all_of(taken, is_taken_once) && std::ranges::all_of(graph[root].results, goes);
+}
+
+void Editor::attach(const Needs& needs, uint32_t earliest) {
+  budget.record(budget.size_of(needs));
+  drafts.attach(needs);
+  for (const NodeId node : needs.nodes) {
+    uint32_t& order = graph[node].order = earliest;
+    for (const UseId use : graph[node].operands) {
+      if (graph[use].value) order = std::max(order, order_of(graph, graph[use].value));
+    }
+    worklist.add(node, reach);
+  }
+}
+
+void Editor::redirect(ValueId old_id, ValueId new_id) {
+  Value& old_value = graph[old_id];
+  Value& new_value = graph[new_id];
+  const bool can_take_name = new_value.kind != ValueKind::input && !new_value.pinned && new_value.sink_use_count == 0;
+  if (can_take_name && (new_value.name.empty() || is_interface(old_id))) {
+    new_value.name = std::exchange(old_value.name, {});
+    new_value.stated = old_value.stated;
+    new_value.pinned = std::exchange(old_value.pinned, false);
+    if (old_value.producer && new_value.producer && graph[new_value.producer].name.empty()) {
+      graph[new_value.producer].name = graph[old_value.producer].name;
+    }
+  }
+  delay_readers(graph, old_id, order_of(graph, new_id));
+  worklist.add_readers(old_id, reach, differ(inference.known()[old_id], inference.known()[new_id]));
+  graph.replace_uses(old_id, new_id);
+}
+
+/// Takes values that have lost a reader.
+void Editor::release(std::vector<ValueId> values) {
+  while (!values.empty()) {
+    const ValueId id = values.back();
+    values.pop_back();
+    const Value& value = graph[id];
+    if (!value.alive) continue;
+    if (graph.is_needed(id)) {
+      if (value.kind != ValueKind::constant && value.use_count <= kMostRevisitedReaders)
+        worklist.add_readers(id, reach);
+    } else if (value.kind == ValueKind::constant) {
+      budget.record(-budget.size_of(id));
+      graph.remove_constant(id);
+      inference.forget(id);
+    } else if (const NodeId producer = value.producer) {
+      const Declaration* declaration = inference.declaration(producer);
+      const IdRange<ValueId> results = graph[producer].results;
+      if ((declaration != nullptr && declaration->behaviour.has_effect) ||
+          std::ranges::any_of(results, [&](ValueId result) { return graph.is_needed(result); })) {
+        worklist.add(producer, reach);
+        continue;
+      }
+      budget.record(-budget.size_of(producer));
+      graph.remove_node(producer, values);
+      for (const ValueId result : results) inference.forget(result);
+    }
+  }
+}
+
+void Editor::remove_unread() {
+  std::vector<ValueId> unread;
+  for (const ValueId id : graph.value_ids()) {
+    const Value& value = graph[id];
+    // An undeclared node that was never read may be there for what it does.
+    const bool may_go = value.kind == ValueKind::constant || inference.declaration(value.producer) != nullptr;
+    if (value.alive && may_go && !graph.is_needed(id)) unread.push_back(id);
+  }
+  release(std::move(unread));
+}
+
+}  // namespace regraft::engine

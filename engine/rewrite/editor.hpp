@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/rewrite/size_budget.hpp"
+#include "engine/rewrite/worklist.hpp"
+
+namespace regraft::engine {
+
+/// Values that take the places of others, pair by pair. The new ones may be drafts.
+struct Replacement {
+  std::vector<ValueId> old_values;
+  std::vector<ValueId> new_values;
+
+  void add(ValueId old_value, ValueId new_value);
+};
+
+/// The one way in which rewriting changes a graph. It keeps the names, the order, the budget and the worklist right.
+class Editor {
+ public:
+  /// Infers all facts. Throws an Error for a graph with a cycle, or bad sizes.
+  Editor(Graph& edited, const Program& program, const InputSizes& sizes);
+
+  Graph& graph;
+  Inference inference;
+  Drafts drafts;
+  Worklist worklist;
+  SizeBudget budget;
+  uint32_t reach = 0;  ///< How many nodes below a change the rules can see it.
+
+  /// The bytes that a replacement adds, less those that it frees. What is negligible is not worked out exactly.
+  [[nodiscard]] int64_t growth_of(const Replacement& replacement) const;
+  /// Makes the replacement and removes what it leaves unread, or returns false and changes nothing: where it would
+  /// close a cycle, lose a name or gain nothing. `root` is the node whose bodies it may take.
+  bool replace(Replacement replacement, NodeId root = {});
+  /// Removes the constants and the declared nodes that nothing reads.
+  void remove_unread();
+
+ private:
+  [[nodiscard]] bool is_interface(ValueId value) const;
+  bool keep_names(Replacement& replacement);
+  [[nodiscard]] bool is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const;
+  void attach(const Needs& needs, uint32_t earliest);
+  void redirect(ValueId old_id, ValueId new_id);
+  void release(std::vector<ValueId> values);
+
+  const OperatorFamily* identity_;
+};
+
+}  // namespace regraft::engine

@@ -1,0 +1,112 @@
+#include "engine/rewrite/merger.hpp"
+
+#include <algorithm>
+
+namespace regraft::engine {
+
+bool Merger::merge(NodeId node) {
+  for (const UseId use : graph_[node].operands) {
+    const ValueId operand = graph_[use].value;
+    if (operand && graph_[operand].kind == ValueKind::constant) merge_constant(operand);
+  }
+  const Declaration* declaration = editor_.inference.declaration(node);
+  if (declaration == nullptr || !declaration->behaviour.is_pure) return false;
+  return merge_node(node) ||
+         std::ranges::any_of(graph_[node].results, [&](ValueId result) { return merge_symbolic(result); });
+}
+
+bool Merger::replace(Replacement replacement) {
+  if (replacement.old_values.empty()) return false;
+  editor_.drafts.start_over(graph_[replacement.old_values.front()].region);
+  const bool is_merged = editor_.replace(std::move(replacement));
+  count_ += is_merged ? 1 : 0;
+  return is_merged;
+}
+
+void Merger::merge_constant(ValueId constant) {
+  if (std::exchange(is_listed_.grow_to(constant), true)) return;
+  const Value& value = graph_[constant];
+  auto& alike = constants_[boost::hash_value(std::pair(value.data.sample_hash(), value.region))];
+  alike.erase(std::remove_if(alike.begin(), alike.end(), [&](ValueId other) { return !graph_[other].alive; }),
+              alike.end());
+  for (const ValueId other : alike) {
+    if (graph_[other].region != value.region || graph_[other].data != value.data) continue;
+    if (replace({{constant}, {other}})) return;
+    // This one is an output, so the other has to yield.
+    replace({{other}, {constant}});
+    break;
+  }
+  alike.push_back(constant);
+}
+
+std::vector<ValueId> Merger::canonical_operands(NodeId node) const {
+  std::vector<ValueId> operands = graph_.operands(node);
+  while (!operands.empty() && !operands.back()) operands.pop_back();
+  if (editor_.inference.declaration(node)->behaviour.is_commutative && operands.size() == 2)
+    std::ranges::sort(operands);
+  return operands;
+}
+
+size_t Merger::hash_of(NodeId node) const {
+  const Node& own = graph_[node];
+  size_t hash = boost::hash_value(std::tuple(own.op, own.region, own.results.size(), canonical_operands(node)));
+  const DeclaredNode view = editor_.inference.view(node);
+  for (const AttributeDeclaration& attribute : view.declaration().attributes) {
+    // Computing a default for every node would cost more than the rare merge that it finds.
+    const bool is_at_hand =
+        attribute.fallback.form == Expression::Form::literal || own.attribute(attribute.name) != nullptr;
+    if (is_at_hand) boost::hash_combine(hash, view.attribute(attribute));
+  }
+  return hash;
+}
+
+bool Merger::are_same(NodeId a, NodeId b) const {
+  const Node& first = graph_[a];
+  const Node& second = graph_[b];
+  if (!first.alive || first.op != second.op || first.region != second.region) return false;
+  const auto kind = [&](ValueId result) { return graph_[result].kind; };
+  if (!std::ranges::equal(first.results, second.results, {}, kind, kind) ||
+      canonical_operands(a) != canonical_operands(b))
+    return false;
+  return std::ranges::all_of(editor_.inference.declaration(a)->attributes, [&](const AttributeDeclaration& attribute) {
+    return editor_.inference.view(a).attribute(attribute) == editor_.inference.view(b).attribute(attribute);
+  });
+}
+
+bool Merger::is_earlier(NodeId a, NodeId b) const {
+  return std::pair(graph_[a].order, a) < std::pair(graph_[b].order, b);
+}
+
+bool Merger::merge_node(NodeId node) {
+  NodeId& kept = nodes_[hash_of(node)];
+  if (!kept || kept == node || !are_same(kept, node)) {
+    kept = node;
+    return false;
+  }
+  const NodeId dropped = is_earlier(node, kept) ? std::exchange(kept, node) : node;
+  Replacement replacement;
+  for (size_t position = 0; position < graph_[node].results.size(); ++position) {
+    const ValueId result = graph_[dropped].results[position];
+    if (graph_.is_needed(result)) replacement.add(result, graph_[kept].results[position]);
+  }
+  return replace(std::move(replacement)) && dropped == node;
+}
+
+bool Merger::merge_symbolic(ValueId value) {
+  const ValueFacts& facts = known_[value];
+  const List* elements = facts.elements.get_if<List>();
+  if (elements == nullptr || !graph_.is_needed(value) || std::ranges::any_of(*elements, &Datum::is<Unknown>))
+    return false;
+  const RegionId region = graph_[value].region;
+  ValueId& kept =
+      symbolic_[boost::hash_value(std::tuple(region, facts.type.element, *facts.type.shape, facts.elements))];
+  if (!kept || kept == value || !graph_[kept].alive || graph_[kept].region != region || differ(known_[kept], facts)) {
+    kept = value;
+    return false;
+  }
+  const ValueId dropped =
+      is_earlier(graph_[value].producer, graph_[kept].producer) ? std::exchange(kept, value) : value;
+  return graph_.is_needed(dropped) && replace({{dropped}, {kept}}) && !graph_[value].alive;
+}
+
+}  // namespace regraft::engine

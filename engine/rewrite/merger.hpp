@@ -1,0 +1,39 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "engine/rewrite/editor.hpp"
+
+namespace regraft::engine {
+
+/// Makes one of equal things in one region: constants, pure nodes, and small tensors with the same symbolic elements.
+/// Its tables are hints that may be out of date, so every hit is compared in full.
+class Merger {
+ public:
+  explicit Merger(Editor& editor) : editor_(editor), graph_(editor.graph), known_(editor.inference.known()) {}
+
+  /// Merges the node's constants, and then the node or its results. Returns whether that changed the latter.
+  bool merge(NodeId node);
+  [[nodiscard]] size_t count() const { return count_; }
+
+ private:
+  void merge_constant(ValueId constant);
+  bool merge_node(NodeId node);
+  bool merge_symbolic(ValueId value);
+  [[nodiscard]] std::vector<ValueId> canonical_operands(NodeId node) const;
+  [[nodiscard]] size_t hash_of(NodeId node) const;
+  [[nodiscard]] bool are_same(NodeId a, NodeId b) const;
+  [[nodiscard]] bool is_earlier(NodeId a, NodeId b) const;
+  bool replace(Replacement replacement);
+
+  Editor& editor_;
+  const Graph& graph_;
+  const Knowledge& known_;
+  boost::unordered_flat_map<size_t, boost::container::small_vector<ValueId, 1>> constants_;
+  boost::unordered_flat_map<size_t, NodeId> nodes_;
+  boost::unordered_flat_map<size_t, ValueId> symbolic_;
+  IdTable<ValueId, bool> is_listed_;
+  size_t count_ = 0;
+};
+
+}  // namespace regraft::engine

@@ -1,0 +1,72 @@
+#include "engine/rewrite/size_budget.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+namespace regraft::engine {
+namespace {
+
+constexpr int64_t kSmallestAllowance = 4096;
+constexpr int64_t kAllowedShare = 100;
+
+}  // namespace
+
+SizeBudget::SizeBudget(const Graph& graph) : graph_(graph) {
+  for (const ValueId value : graph.value_ids()) size_ += size_of(value);
+  for (const NodeId node : graph.node_ids()) size_ += size_of(node);
+  first_size_ = size_;
+}
+
+int64_t SizeBudget::size_of(ValueId constant) const {
+  return graph_[constant].data ? static_cast<int64_t>(graph_[constant].data.byte_size()) : 0;
+}
+
+int64_t SizeBudget::size_of(NodeId node) const {
+  size_t bytes = 0;
+  for (const Attribute& attribute : graph_[node].attributes) {
+    if (const auto* tensor = attribute.value.get_if<Tensor>()) bytes += tensor->byte_size();
+    if (const auto* items = attribute.value.get_if<List>()) bytes += items->size() * sizeof(int64_t);
+  }
+  return static_cast<int64_t>(bytes);
+}
+
+int64_t SizeBudget::size_of(const Needs& needs) const {
+  int64_t bytes = 0;
+  for (const ValueId constant : needs.constants) bytes += size_of(constant);
+  for (const NodeId node : needs.nodes) bytes += size_of(node);
+  return bytes;
+}
+
+int64_t SizeBudget::freed_by(std::span<const ValueId> replaced, const Needs& needs) const {
+  boost::unordered_flat_map<ValueId, int64_t> uses_gained;
+  for (const ValueId value : needs.live) ++uses_gained[value];
+  const boost::unordered_flat_set<ValueId> gone(replaced.begin(), replaced.end());
+  const auto is_unread = [&](ValueId value) {
+    return gone.contains(value) || (!graph_[value].pinned && graph_[value].use_count + uses_gained[value] == 0);
+  };
+
+  int64_t freed = 0;
+  boost::unordered_flat_set<NodeId> removed;
+  std::vector<ValueId> unread(replaced.begin(), replaced.end());
+  while (!unread.empty()) {
+    const ValueId value = unread.back();
+    unread.pop_back();
+    if (graph_[value].kind == ValueKind::constant) freed += size_of(value);
+    const NodeId producer = graph_[value].producer;
+    if (!producer || removed.contains(producer) || !std::ranges::all_of(graph_[producer].results, is_unread)) continue;
+    removed.insert(producer);
+    freed += size_of(producer);
+    for (const UseId use : graph_[producer].operands) {
+      const ValueId operand = graph_[use].value;
+      if (!operand || gone.contains(operand)) continue;
+      --uses_gained[operand];
+      if (is_unread(operand)) unread.push_back(operand);
+    }
+  }
+  return freed;
+}
+
+int64_t SizeBudget::allowance() const { return std::max(kSmallestAllowance, size_ / kAllowedShare); }
+
+}  // namespace regraft::engine

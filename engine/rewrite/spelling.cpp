@@ -1,0 +1,46 @@
+#include "engine/rewrite/spelling.hpp"
+
+#include "engine/language/arithmetic.hpp"
+#include "engine/language/conversion.hpp"
+
+namespace regraft::engine {
+
+Spelling spell(const Knowledge& known, const NodeRequest& request, const Declaration& declaration, int version) {
+  Spelling spelling{request.operands};
+  List& operands = spelling.operands;
+  List values(declaration.attributes.size());
+  for (const Datum& pair : request.attributes) {
+    const List* parts = pair.get_if<List>();
+    require(parts != nullptr && parts->size() == 2 && parts->front().is<std::string>(), "these are no attributes");
+    const AttributeDeclaration* declared = declaration.attribute(parts->front().as<std::string>());
+    require(declared != nullptr || parts->back().is<None>(), "the operator has no such attribute");
+    if (declared == nullptr) continue;
+    if (Datum& value = values[declared - declaration.attributes.data()]; value.is<None>()) value = parts->back();
+  }
+
+  for (size_t position = 0; position < values.size(); ++position) {
+    const AttributeDeclaration& declared = declaration.attributes[position];
+    const bool exists = declared.versions.contain(version);
+    Datum& value = values[position];
+    if (declared.twin) {
+      operands.resize(std::max(operands.size(), *declared.twin + 1));
+      Datum& operand = operands[*declared.twin];
+      require(value.is<None>() || operand.is<None>(), "a parameter is given as an operand and as an attribute");
+      if (exists ? value.is<None>() : operand.is<None>()) std::swap(value, operand);
+    }
+    if (declared.is_fixed && value.is<None>()) value = declared.fallback.literal;
+    if (value.is<None>()) continue;
+    value = convert(known, value, declared.sort);
+    require(!value.is<Unknown>(), "an attribute is unknown");
+    value = conformed(value, declared.sort);
+    if (exists) {
+      spelling.attributes.push_back({declared.name, value, declared.sort.kind});
+    } else {
+      require(agree(known, value, declared.fallback.literal), "this version of the operator lacks an attribute");
+    }
+  }
+  while (!operands.empty() && operands.back().is<None>()) operands.pop_back();
+  return spelling;
+}
+
+}  // namespace regraft::engine

@@ -98,8 +98,8 @@ struct Region {
 class Graph {
  public:
   explicit Graph(std::string_view dialect_name);
-  Graph(Graph&&) = default;
-  Graph& operator=(Graph&&) = default;
+  Graph(Graph&&) noexcept = default;
+  Graph& operator=(Graph&&) noexcept = default;
   ~Graph() = default;
 
   std::string_view dialect;

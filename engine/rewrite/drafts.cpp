@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "engine/infer/deduction.hpp"
+#include "engine/language/arithmetic.hpp"
 #include "engine/language/conversion.hpp"
 #include "engine/native/registry.hpp"
 #include "engine/rewrite/spelling.hpp"
@@ -62,6 +63,10 @@ List Drafts::build_node(const NodeRequest& request) {
   }
   require(count > 0, "the number of a node's results is unknown");
   const NodeId node = add(op, operands, count, std::move(spelling.attributes));
+  for (const Attribute& implied : spelling.implied) {
+    require(agree(inference_.known(), implied.value, inference_.view(node).attribute(implied.name)),
+            "this version of an operator lacks an attribute");
+  }
   require(inference_.infer(node) || is_filling_, "a node breaks the conditions of its declaration");
   if (is_filling_) attach({.nodes = {node}});
   return List(graph_[node].results.begin(), graph_[node].results.end());

@@ -1,7 +1,7 @@
 #include "engine/rewrite/spelling.hpp"
 
-#include "engine/language/arithmetic.hpp"
 #include "engine/language/conversion.hpp"
+#include "engine/native/registry.hpp"
 
 namespace regraft::engine {
 
@@ -33,11 +33,7 @@ Spelling spell(const Knowledge& known, const NodeRequest& request, const Declara
     value = convert(known, value, declared.sort);
     require(!value.is<Unknown>(), "an attribute is unknown");
     value = conformed(value, declared.sort);
-    if (exists) {
-      spelling.attributes.push_back({declared.name, value, declared.sort.kind});
-    } else {
-      require(agree(known, value, declared.fallback.literal), "this version of the operator lacks an attribute");
-    }
+    (exists ? spelling.attributes : spelling.implied).push_back({declared.name, value, declared.sort.kind});
   }
   while (!operands.empty() && operands.back().is<None>()) operands.pop_back();
   return spelling;

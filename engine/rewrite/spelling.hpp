@@ -8,6 +8,7 @@ namespace regraft::engine {
 struct Spelling {
   List operands;                      ///< `none` for one that is omitted, and none of those at the end.
   std::vector<Attribute> attributes;  ///< Their names lie in the declaration.
+  std::vector<Attribute> implied;     ///< Those that this version lacks, which must therefore be at their defaults.
 };
 
 /// A node as one version of its operator has it: a parameter may be an operand in one, and an attribute in another.

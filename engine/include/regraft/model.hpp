@@ -30,6 +30,7 @@ class Model {
   ~Model();
 
  private:
+  friend class Inspector;
   friend class Optimizer;
   struct State;
   explicit Model(std::unique_ptr<State> state);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <regraft/model.hpp>
+#include <regraft/trace.hpp>
 #include <vector>
 
 namespace regraft {
@@ -11,6 +12,7 @@ struct Options {
   std::vector<std::filesystem::path> rule_files;
   bool only_rule_files = false;  ///< No built-in rule, folding or merging.
   std::vector<std::string> disabled_rules;
+  std::map<std::string, std::string> parameters;  ///< Values for `param` lines, spelled as in rules.
 };
 
 /// What you know of a model's inputs, beyond what its file says. The result holds only for such inputs.

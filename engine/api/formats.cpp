@@ -8,6 +8,7 @@
 #include "engine/formats/openvino/openvino.hpp"
 #include "engine/formats/text/text.hpp"
 #include "engine/formats/yaml/yaml.hpp"
+#include "engine/graph/names.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -29,6 +30,13 @@ const Format& format_of(const std::filesystem::path& path) {
   };
   const auto* found = std::ranges::find_if(kFormats, has_extension);
   return found == kFormats.end() ? kFormats.front() : *found;
+}
+
+Graph read_any(const std::filesystem::path& path) {
+  Graph graph = format_of(path).read(path);
+  // A graph that was edited by hand may have values with no name, which those formats cannot refer to.
+  if (graph.edited && std::ranges::count(kFormats, graph.dialect, &Format::dialect) > 0) make_names_unique(graph);
+  return graph;
 }
 
 }  // namespace regraft::engine

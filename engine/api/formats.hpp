@@ -16,4 +16,7 @@ struct Format {
 /// By the extension, in any case. One that is not known is ONNX, as is a cache's file that has none.
 const Format& format_of(const std::filesystem::path& path);
 
+/// Reads by the extension. The graph is fit to be written in its dialect's own format, even with no pipeline between.
+Graph read_any(const std::filesystem::path& path);
+
 }  // namespace regraft::engine

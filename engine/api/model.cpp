@@ -12,7 +12,7 @@ Model& Model::operator=(Model&& other) noexcept = default;
 Model::~Model() = default;
 
 Model Model::read(const std::filesystem::path& path) {
-  return Model(std::make_unique<State>(State{path, engine::format_of(path).read(path)}));
+  return Model(std::make_unique<State>(State{path, engine::read_any(path)}));
 }
 
 size_t Model::write(const std::filesystem::path& path) const {

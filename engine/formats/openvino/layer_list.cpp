@@ -90,7 +90,7 @@ class Lister {
     for (const ValueId value : results) {
       const pugi::xml_node kept = leftovers_.parse(graph_[value].extra).child("port");
       list_.places[value] = {list_.layers.size(), layer.outputs.size()};
-      layer.outputs.push_back({value, std::string(kept.attribute("names") ? "" : graph_[value].name), kept});
+      layer.outputs.push_back({value, port_names(graph_[value], kept), kept});
     }
     list_.layers.push_back(std::move(layer));
   }
@@ -114,6 +114,11 @@ class Lister {
 };
 
 }  // namespace
+
+std::string port_names(const Value& value, pugi::xml_node kept) {
+  const pugi::xml_attribute names = kept.attribute("names");
+  return std::string(names ? names.value() : value.name);
+}
 
 std::string_view layer_type(const Graph& graph, const Layer& layer) {
   if (layer.role == operation) return graph[graph[layer.node].op].name;

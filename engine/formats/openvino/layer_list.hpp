@@ -38,6 +38,8 @@ struct LayerList {
   boost::unordered_flat_map<ValueId, Place> places;
 };
 
+/// The `names` of a value's port, given what was kept of it.
+std::string port_names(const Value& value, pugi::xml_node kept);
 /// The layer's `type`.
 std::string_view layer_type(const Graph& graph, const Layer& layer);
 

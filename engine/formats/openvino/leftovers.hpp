@@ -10,7 +10,7 @@
 // The reader takes out of the XML what the graph has a field for. What is left of an element, as XML, is an `extra`.
 //
 //   of a node       its <layer>, without its output ports
-//   of a value      its <port>, where `names=""` says that it had none; and the <layer> of a Parameter or a Const
+//   of a value      its <port>, with `names` if they are not its name; and the <layer> of a Parameter or a Const
 //   of a region     its <net> or body. Under <layers> are the Result layers, each with a <source> that has the `name`
 //                   of the value that it read, that value's <port>, and in IR 10 the `legacy_name` of the output
 //

@@ -43,7 +43,7 @@ class Namer {
     OutputPort& port = list_.layers[place.layer].outputs[place.port];
     if (is_first && !graph_[graph_[value].region].parent) {
       if (source.child("port").first_child()) port.kept = source.child("port");
-      port.names = source.child("port").attribute("names") ? "" : graph_[value].name;
+      port.names = port_names(graph_[value], source.child("port"));
     }
     if (const pugi::xml_attribute name = source.attribute("legacy_name")) give_legacy_name(place, name.value());
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/formats/openvino/attributes.hpp"
 #include "engine/formats/openvino/leftovers.hpp"
 #include "engine/formats/openvino/text.hpp"
@@ -140,6 +142,9 @@ void RegionReader::read_outputs(const Layer& layer) {
       value.name = layer.results.size() == 1 ? graph_.intern(layer.name)
                                              : graph_.intern(fmt::format("{}.{}", layer.name, position));
       set_attribute(port, "names", "");
+    } else if (layer.type == "Parameter" && value.name != layer.name &&
+               std::ranges::count(items_of(value.name), layer.name) > 0) {
+      value.name = graph_.intern(layer.name);  // Users name an input on the command line.
     } else {
       port.remove_attribute("names");
     }

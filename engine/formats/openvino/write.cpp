@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "engine/base/output_file.hpp"
 #include "engine/formats/openvino/openvino.hpp"
 #include "engine/formats/openvino/region_writer.hpp"
@@ -59,6 +61,19 @@ class SetAside {
   bool is_discarded_ = false;
 };
 
+/// `a.xml` and `a.XML` would share `a.bin`.
+void refuse_shared_weights(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(weights_path(path), ignored)) return;
+  for (const fs::path& other : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
+    if (other.stem() != path.stem() || other.extension() == path.extension()) continue;
+    if (boost::iequals(other.extension().string(), ".xml") && !fs::equivalent(other, path, ignored)) {
+      throw Error(
+          fmt::format("{}: cannot be written: its .bin belongs to {}", path.string(), other.filename().string()));
+    }
+  }
+}
+
 /// Returns the size of the XML.
 size_t write_xml(const Graph& graph, WeightsFile& weights, const OutputFile& file) {
   if (graph.roots().size() > 1) throw Unwritable("the IR has no functions");
@@ -75,6 +90,7 @@ size_t write_xml(const Graph& graph, WeightsFile& weights, const OutputFile& fil
 }  // namespace
 
 size_t write(const Graph& graph, const fs::path& path) {
+  refuse_shared_weights(path);
   OutputFile xml(path);
   OutputFile bin(weights_path(path));
   WeightsFile weights;

@@ -156,9 +156,11 @@ class Dumper {
   Item attributes(NodeId node) {
     Item mapping = Item::map();
     std::set<std::string> keys;
+    // Only ONNX files store what an empty list is a list of. Any other reader is better served by `[]`.
+    const bool needs_kinds = is_whole_ && graph_.dialect == "onnx";
     for (const Attribute& attribute : graph_[node].attributes) {
       const List* items = attribute.value.get_if<List>();
-      const bool hides_kind = is_whole_ && items != nullptr && items->empty() && attribute.item_kind != Kind::any;
+      const bool hides_kind = needs_kinds && items != nullptr && items->empty() && attribute.item_kind != Kind::any;
       Item entry = Item::map("value", hides_kind ? Item::map("empty", Item::string(to_text(Sort{attribute.item_kind})))
                                                  : datum(attribute.value, node));
       std::string key(attribute.name.size() <= kLongestKey && is_utf8(attribute.name) ? attribute.name : "_");
@@ -219,7 +221,7 @@ Item dump(const Graph& graph, Detail detail, const StoreTensor& store) { return 
 
 int usual_version(const Region& root, std::string_view domain) {
   const auto found = std::ranges::find(root.opsets.rbegin(), root.opsets.rend(), domain, &OpsetImport::domain);
-  return found == root.opsets.rend() ? 0 : found->version;
+  return found == root.opsets.rend() ? 1 : found->version;
 }
 
 }  // namespace regraft::engine::document

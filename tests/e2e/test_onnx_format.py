@@ -1,4 +1,6 @@
-"""A model that is only read and written comes back equal as a protobuf message."""
+"""A model that is only read and written comes back equal as a protobuf message, also by way of a graph file."""
+
+from itertools import pairwise
 
 import numpy as np
 import onnx
@@ -10,13 +12,15 @@ RANDOM = np.random.default_rng(0)
 SUPPORTED_TYPES = [code for code in TensorProto.DataType.values() if TensorProto.FLOAT <= code <= 26]
 
 
-@pytest.fixture
-def assert_round_trip(regraft, tmp_path):
+@pytest.fixture(params=[None, "yaml", "json", "graph"], ids=lambda via: f"via {via}" if via else "direct")
+def assert_round_trip(regraft, tmp_path, request):
     def check(model, contents=None):
         source, target = tmp_path / "in.onnx", tmp_path / "out.onnx"
         source.write_bytes(contents or model.SerializeToString())
-        result = regraft("run", source, "-o", target, "--pipeline", "none")
-        assert result.returncode == 0, result.stderr
+        between = [tmp_path / f"between.{request.param}"] if request.param else []
+        for step_source, step_target in pairwise([source, *between, target]):
+            result = regraft("run", step_source, "-o", step_target, "--pipeline", "none")
+            assert result.returncode == 0, result.stderr
         assert onnx.load(target).SerializeToString() == model.SerializeToString()
 
     return check

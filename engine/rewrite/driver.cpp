@@ -80,8 +80,7 @@ bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
     if (!matcher_.complete(candidate, node, frame_)) continue;
     auto replacement = build_replacement(candidate, node);
     if (!replacement || !has_same_types(*replacement, *candidate.rule, node)) continue;
-    const int64_t growth = editor_.growth_of(*replacement);
-    if (growth > kNegligibleGrowth && editor_.budget.growth() + growth > editor_.budget.allowance()) continue;
+    if (!editor_.budget.affords(editor_.growth_of(*replacement))) continue;
     if (!editor_.replace(*std::move(replacement), node)) continue;
     count_firing(*candidate.rule);
     return true;

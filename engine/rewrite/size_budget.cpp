@@ -69,4 +69,9 @@ int64_t SizeBudget::freed_by(std::span<const ValueId> replaced, const Needs& nee
 
 int64_t SizeBudget::allowance() const { return std::max(kSmallestAllowance, size_ / kAllowedShare); }
 
+bool SizeBudget::affords(int64_t bytes) const {
+  // Every run has a fresh allowance. If that paid for copies of shared weights, each run would make one more.
+  return bytes <= kNegligibleGrowth || growth() + bytes <= (bytes <= kSmallestAllowance ? allowance() : 0);
+}
+
 }  // namespace regraft::engine

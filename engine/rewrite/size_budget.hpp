@@ -22,6 +22,8 @@ class SizeBudget {
   [[nodiscard]] int64_t growth() const { return size_ - first_size_; }
   /// How far the graph may grow in all.
   [[nodiscard]] int64_t allowance() const;
+  /// Whether one rule may add that many bytes.
+  [[nodiscard]] bool affords(int64_t bytes) const;
 
  private:
   const Graph& graph_;

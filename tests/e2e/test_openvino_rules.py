@@ -94,6 +94,7 @@ FOLDED = {
     "pad": lambda: ops.pad(floats(3, 3), [1, 0], [2, 2], "symmetric"),
     "gather": lambda: ops.gather(floats(2, 5), np.array([[-1, 0]]), 1),
     "scatter": lambda: ov.opset15.scatter_nd_update(floats(3, 2), np.array([[1]]), floats(1, 2)),
+    "scatter_elements": lambda: ops.scatter_elements_update(floats(4), np.array([3, -2]), floats(2), constant(0)),
     "reduce": lambda: ops.reduce_prod(floats(2, 3, 2), [-1, 0], keep_dims=True),
     "matmul": lambda: ops.matmul(floats(2, 2, 3), floats(3), False, False),
 }

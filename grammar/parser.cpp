@@ -141,9 +141,9 @@ const auto pattern =
     tree(Form::pattern, keyword("pattern") > name > parameters > mark("{") > arms > lines > close_arms);
 const auto fact = tree(Form::fact, keyword("fact") > name > mark("{") > arms > lines > close_arms);
 const auto replacement = tree(Form::value, mark("=>") > term);
-const auto rule =
-    tree(Form::rule, keyword("rule") > name > -tree(Form::priority, keyword("priority") > integer) > mark("{") > arm >
-                         lines > labelled("`let`, `if` or `=>`", replacement) > mark("}"));
+const auto rule = tree(Form::rule, keyword("rule") > name > -tree(Form::priority, keyword("priority") > integer) >
+                                       -symbol(keyword("rounds")) > mark("{") > arm > lines >
+                                       labelled("`let`, `if` or `=>`", replacement) > mark("}"));
 const auto op =
     tree(Form::op, keyword("op") > labelled("a name", tree(Form::list, dotted_name % mark("|"))) > parameters >
                        -tree(Form::attributes, enclosed("{", parameter, "}", "`,` or `}`")) > versions >

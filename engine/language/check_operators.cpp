@@ -20,6 +20,7 @@ constexpr auto kBehaviours = std::to_array<std::pair<std::string_view, bool Beha
     {"commutative", &Behaviour::is_commutative},
     {"identity", &Behaviour::is_identity},
     {"rearranges", &Behaviour::rearranges},
+    {"magnifies_rounding", &Behaviour::magnifies_rounding},
 });
 
 std::span<const Tree> children_of(const Tree* tree) {

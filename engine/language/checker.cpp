@@ -96,6 +96,7 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree) {
   ExpressionChecker expressions(*this, file, scope);
   PatternChecker patterns(*this, file, scope);
   if (const Tree* priority = tree.find(Form::priority)) rule.priority = expressions.integer((*priority)[0]);
+  rule.rounds = tree.find(Form::symbol) != nullptr;
   rule.arm = patterns.root(*tree.find(Form::arm));
   std::ranges::move(patterns.lines(*tree.find(Form::block)), std::back_inserter(rule.arm.lines));
 

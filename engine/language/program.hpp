@@ -21,6 +21,7 @@ struct Rule {
   Origin origin;
   std::string_view phase;  ///< Empty for every phase.
   int64_t priority = 0;
+  bool rounds = false;  ///< It may change how floats round.
   Arm arm;
   std::optional<Expression> replaced;  ///< In place of the root's results.
   Expression replacement;

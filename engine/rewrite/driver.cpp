@@ -43,6 +43,7 @@ Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, co
 void Driver::run(const Phase& phase) {
   editor_.reach = phase.automaton.depth() + (has_facts_ && !phase.automaton.empty() ? kDeepestFact : 0);
   if (phase.folds || phase.merges) editor_.remove_unread();
+  sensitive_ = Sensitivity(editor_.inference);
   for (const NodeId node : graph_.node_ids()) {
     if (graph_[node].alive) editor_.worklist.add(node, 0);
   }
@@ -75,13 +76,20 @@ void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
 
 bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
   if (editor_.inference.declaration(node) == nullptr || graph_[node].results.empty()) return false;
+  const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
   for (const Candidate& candidate : automaton.candidates(editor_.inference, graph_[node].results[0], scratch_)) {
+    if (candidate.rule->rounds && is_sensitive(graph_[node].results[0])) continue;
     editor_.drafts.start_over(graph_[node].region);
     if (!matcher_.complete(candidate, node, frame_)) continue;
     auto replacement = build_replacement(candidate, node);
     if (!replacement || !has_same_types(*replacement, *candidate.rule, node)) continue;
     if (!editor_.budget.affords(editor_.growth_of(*replacement))) continue;
-    if (!editor_.replace(*std::move(replacement), node)) continue;
+    if (candidate.rule->rounds && std::ranges::any_of(replacement->old_values, is_sensitive)) continue;
+    if (!editor_.replace(*replacement, node)) continue;
+    for (size_t pair = 0; pair < replacement->old_values.size(); ++pair) {
+      if (is_sensitive(replacement->old_values[pair]))
+        sensitive_.add(editor_.inference.known(), replacement->new_values[pair]);
+    }
     count_firing(*candidate.rule);
     return true;
   }

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "engine/infer/sensitivity.hpp"
 #include "engine/match/matcher.hpp"
 #include "engine/rewrite/folder.hpp"
 #include "engine/rewrite/merger.hpp"
@@ -45,6 +46,7 @@ class Driver {
   Matcher matcher_;
   Folder folder_;
   Merger merger_;
+  Sensitivity sensitive_;
   Automaton::Scratch scratch_;
   Frame frame_;
   bool has_facts_;

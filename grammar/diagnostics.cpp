@@ -49,8 +49,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-void Diagnostics::error(const Source& source, std::string_view span, std::string message) {
-  if (!places_.insert(span.data()).second) return;
+Diagnostic diagnose(const Source& source, std::string_view span, std::string_view label, std::string message) {
   std::string_view before = text_before(source, span);
   std::string_view after = std::string_view(source.text).substr(before.size());
   before.remove_prefix(before.rfind('\n') + 1);
@@ -63,9 +62,13 @@ void Diagnostics::error(const Source& source, std::string_view span, std::string
   std::string shown = fmt::format("{}{}", before, after);
   std::ranges::replace_if(shown, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   const size_t width = std::max<size_t>(characters_in(after.substr(0, span.size())), 1);
-  std::string rendered = fmt::format("{}:{}:{}: error: {}\n{:5} | {}\n      | {:{}}{:~<{}}", source.name, line, column,
-                                     message, line, shown, "", characters_in(before), "^", width);
-  errors_.push_back({source.name, line, column, std::move(message), std::move(rendered)});
+  std::string rendered = fmt::format("{}:{}:{}: {}: {}\n{:5} | {}\n      | {:{}}{:~<{}}", source.name, line, column,
+                                     label, message, line, shown, "", characters_in(before), "^", width);
+  return {source.name, line, column, std::move(message), std::move(rendered)};
+}
+
+void Diagnostics::error(const Source& source, std::string_view span, std::string message) {
+  if (places_.insert(span.data()).second) errors_.push_back(diagnose(source, span, "error", std::move(message)));
 }
 
 std::vector<Diagnostic> Diagnostics::sorted() const {

@@ -18,6 +18,9 @@ struct Diagnostic {
   std::string rendered;  ///< With the place, the source line and a caret.
 };
 
+/// `label` is a word such as "error". `span` lies in the source's text.
+Diagnostic diagnose(const Source& source, std::string_view span, std::string_view label, std::string message);
+
 /// Collects errors, so that one run can report them all.
 class Diagnostics {
  public:

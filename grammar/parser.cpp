@@ -154,11 +154,13 @@ const auto test = tree(Form::test, keyword("test") > string >
                                        labelled("`fires` or `keeps`", symbol(keyword("fires") | keyword("keeps"))) >
                                        name > -tree(Form::opset, keyword("opset") > integer) > mark("{") > given >
                                        -(keyword("expect") > graph_block) > labelled("`expect` or `}`", mark("}")));
-const auto definition_def = rule | op | function | pattern | fact | test |
-                            tree(Form::dialect, keyword("dialect") > name) |
-                            tree(Form::import, keyword("import") > path) | tree(Form::phase, keyword("phase") > name) |
-                            tree(Form::trait, keyword("trait") > name) |
-                            tree(Form::newest_opset, keyword("newest") > keyword("opset") > integer);
+const auto param =
+    tree(Form::param, keyword("param") > name > -tree(Form::annotation, mark(":") > expression) > equals > expression);
+const auto definition_def =
+    rule | op | function | pattern | fact | test | param | tree(Form::forbid, keyword("forbid") > arm) |
+    tree(Form::dialect, keyword("dialect") > name) | tree(Form::import, keyword("import") > path) |
+    tree(Form::phase, keyword("phase") > name) | tree(Form::trait, keyword("trait") > name) |
+    tree(Form::newest_opset, keyword("newest") > keyword("opset") > integer);
 
 BOOST_SPIRIT_DEFINE(expression, negation, sum, factor, primary, term, target, parameter, arguments, graph_block, arm,
                     lines, definition)
@@ -166,8 +168,9 @@ BOOST_SPIRIT_DEFINE(expression, negation, sum, factor, primary, term, target, pa
 }  // namespace grammar
 // NOLINTEND(readability-identifier-naming, bugprone-chained-comparison)
 
-constexpr auto kDefinitionKeywords = std::to_array<std::string_view>(
-    {"rule", "test", "op", "fn", "pattern", "fact", "dialect", "import", "phase", "trait", "newest"});
+constexpr auto kDefinitionKeywords =
+    std::to_array<std::string_view>({"rule", "test", "op", "fn", "pattern", "fact", "param", "forbid", "dialect",
+                                     "import", "phase", "trait", "newest"});
 
 /// A word, or else one character, which may take several bytes.
 std::string_view token_at(Position first, Position last) {
@@ -196,7 +199,35 @@ std::string complaint(std::string expected, std::string_view found) {
   return fmt::format("expected {}, not `{}`", expected, found);
 }
 
+/// Runs `work`, which parses up to `last`, and reports its syntax error.
+void reporting(const Source& source, Position last, Diagnostics& diagnostics, const auto& work) {
+  try {
+    work();
+  } catch (const x3::expectation_failure<Position>& failure) {
+    const std::string_view found = token_at(failure.where(), last);
+    diagnostics.error(source, found, complaint(failure.which(), found));
+  } catch (const TooDeep& failure) {
+    diagnostics.error(source, token_at(failure.where, last),
+                      fmt::format("this nests more than {} deep", kDeepestNesting));
+  }
+}
+
 }  // namespace
+
+std::optional<Tree> parse_part(const Source& source, Part part, Diagnostics& diagnostics) {
+  Position first = source.text.data();
+  const Position last = first + source.text.size();
+  skip_blanks(first, last);
+  Builder builder;
+  std::optional<Tree> tree;
+  const auto whole = [&](const auto& subject) {
+    x3::parse(first, last, x3::with<Builder>(builder)[x3::eps > subject > labelled("nothing more", x3::eoi)]);
+    tree = std::move(builder.stack.back());
+  };
+  reporting(source, last, diagnostics,
+            [&] { part == Part::pattern ? whole(grammar::arm) : whole(grammar::expression); });
+  return tree;
+}
 
 std::vector<Tree> parse(const Source& source, Tests tests, Diagnostics& diagnostics) {
   Position first = source.text.data();
@@ -214,23 +245,18 @@ std::vector<Tree> parse(const Source& source, Tests tests, Diagnostics& diagnost
     const std::string_view keyword = token_at(begin, last);
     builder.stack.clear();
     builder.depth = 0;
-    try {
-      if (tests == Tests::skip && keyword == "test") {
-        // Passed over like a broken definition.
-      } else if (x3::parse(first, last, x3::with<Builder>(builder)[grammar::definition])) {
-        definitions.push_back(std::move(builder.stack.back()));
-        continue;
-      } else {
-        diagnostics.error(
-            source, keyword,
-            complaint("a definition such as `rule`", keyword) + did_you_mean(keyword, kDefinitionKeywords));
-      }
-    } catch (const x3::expectation_failure<Position>& failure) {
-      const std::string_view found = token_at(failure.where(), last);
-      diagnostics.error(source, found, complaint(failure.which(), found));
-    } catch (const TooDeep& failure) {
-      diagnostics.error(source, token_at(failure.where, last),
-                        fmt::format("this nests more than {} deep", kDeepestNesting));
+    bool is_parsed = false;
+    reporting(source, last, diagnostics, [&] {
+      // Passed over like a broken definition.
+      if (tests == Tests::skip && keyword == "test") return;
+      is_parsed = x3::parse(first, last, x3::with<Builder>(builder)[grammar::definition]);
+      if (is_parsed) return;
+      diagnostics.error(source, keyword,
+                        complaint("a definition such as `rule`", keyword) + did_you_mean(keyword, kDefinitionKeywords));
+    });
+    if (is_parsed) {
+      definitions.push_back(std::move(builder.stack.back()));
+      continue;
     }
     // Its name is kept, so that its uses are not reported as errors too.
     if (!builder.stack.empty()) {

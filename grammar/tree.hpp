@@ -72,6 +72,8 @@ enum class Form : uint8_t {
   rule,          ///< name [priority] [symbol] arm block value
   op,            ///< list-of-names parameters [attributes] [since] [until] [traits] block [type] value*
   test,          ///< string symbol name [opset] graph [block]
+  param,         ///< name [annotation] expression
+  forbid,        ///< arm
   broken,        ///< name*: what is left of a definition with a syntax error
 };
 

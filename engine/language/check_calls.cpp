@@ -18,7 +18,7 @@ bool stands_for_several(const Tree& operand) {
 }
 
 /// What keeps a call or pattern from fitting a declaration in any of its versions, or nothing.
-std::string misfit(const Declaration& declaration, const Tree& call) {
+std::string misfit(const Declaration& declaration, const Tree& call, bool may_lack) {
   const size_t count = call[1].size();
   const bool is_open = std::ranges::any_of(call[1].children, stands_for_several);
   const std::span<const Tree> attributes = call.size() > 2 ? call[2].children : std::span<const Tree>();
@@ -30,6 +30,7 @@ std::string misfit(const Declaration& declaration, const Tree& call) {
   if (!is_open && count > 0 && declaration.operand(count - 1) == nullptr) {
     return fmt::format("`{}` takes at most {} operands, not {}", op, declaration.operands.size(), count);
   }
+  if (may_lack) return {};
   for (size_t position = count; !is_open && position < declaration.operands.size(); ++position) {
     const OperandDeclaration& operand = declaration.operands[position];
     const bool is_always_needed =
@@ -48,10 +49,11 @@ std::string misfit(const Declaration& declaration, const Tree& call) {
 
 }  // namespace
 
-void ExpressionChecker::check_signature(std::span<const Declaration* const> declarations, const Tree& call) {
+void ExpressionChecker::check_signature(std::span<const Declaration* const> declarations, const Tree& call,
+                                        bool may_lack) {
   std::string complaint;
   for (const Declaration* declaration : declarations) {
-    complaint = misfit(*declaration, call);
+    complaint = misfit(*declaration, call, may_lack);
     if (complaint.empty()) return;
   }
   if (!complaint.empty()) error(call[0], complaint);
@@ -102,6 +104,8 @@ Expression ExpressionChecker::call(const Definition& definition, const Tree& tre
   const Tree& callee = tree[0];
   if (definition.tree->form == Form::pattern)
     return error(callee, fmt::format("`{}` is a pattern: it matches, and cannot be built", callee.text));
+  if (definition.tree->form == Form::param)
+    return error(callee, fmt::format("`{}` is a parameter, and cannot be called", callee.text));
   if (definition.tree->form == Form::fact) {
     if (const Fact* fact = checker_.fact(definition)) {
       return {

@@ -26,11 +26,12 @@ Slot ExpressionChecker::bind(const Tree& name, Sort sort, std::vector<Line>* agr
     earlier->sort = common_sort(earlier->sort, sort);
     return earlier->slot;
   }
+  earlier->is_used = true;
   const Slot second = scope_.temporary();
   if (agreements == nullptr) {
     error(name, fmt::format("`{}` is already bound", name.text));
   } else {
-    agreements->push_back(agreement(variable(earlier->slot), variable(second)));
+    agreements->push_back(agreement(variable(earlier->slot), variable(second), name.text));
   }
   return second;
 }
@@ -51,8 +52,10 @@ Expression ExpressionChecker::target(const Tree& tree, Sort sort,
 Line ExpressionChecker::line(const Tree& tree, std::vector<Line>* agreements) {
   if (tree.form == Form::readers)
     return {Line::Form::guard, error(tree, "`each reader` belongs in a rule or a pattern")};
-  if (tree.form != Form::binding) return {Line::Form::guard, condition(tree.form == Form::guard ? tree[0] : tree)};
-  Line let{Line::Form::let, check(tree[1])};
+  if (tree.form != Form::binding)
+    return {
+        .form = Line::Form::guard, .value = condition(tree.form == Form::guard ? tree[0] : tree), .span = tree.text};
+  Line let{.form = Line::Form::let, .value = check(tree[1]), .span = tree.text};
   const bool names_results = let.value.form == Expression::Form::node && tree[0].form != Form::name;
   let.target = target(tree[0], names_results ? kTensor.list() : let.value.sort,
                       [&](const Tree& name, Sort sort) { return bind(name, sort, agreements); });

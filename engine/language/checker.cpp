@@ -30,10 +30,13 @@ void Checker::check_all() {
   for_each(Form::op, &Checker::define_operator);
   for_each(Form::rule, &Checker::check_rule);
   for_each(Form::test, &Checker::check_test);
+  for_each(Form::forbid, &Checker::check_forbid);
+  if (const RuleFile* query = files_.query()) program_.query = search(*query, query->trees.front());
   for (const RuleFile& file : files_.all()) {
     if (file.is_built_in) continue;
     for (const auto& [name, definition] : file.definitions) check_unused(definition);
   }
+  check_settings();
 }
 
 bool Checker::within(const Definition& definition, const std::function<void()>& work) {
@@ -60,6 +63,7 @@ const Function* Checker::function(const Definition& definition) {
     }
     function.lines = expressions.lines(tree[2]);
     function.result = expressions.check(tree[3]);
+    note_unused(*definition.file, scope);
   });
   return is_checked ? functions_[&tree] = &program_.functions.emplace_back(std::move(function)) : nullptr;
 }
@@ -76,9 +80,25 @@ const Fact* Checker::fact(const Definition& definition) {
     PatternChecker patterns(*this, *definition.file, scope);
     fact.arms = patterns.arms(tree[1]);
     fact.lines = patterns.lines(tree[2]);
+    note_unused(*definition.file, scope);
   });
   in_progress_ = asking;
   return is_checked ? &fact : nullptr;
+}
+
+Search Checker::search(const RuleFile& file, const Tree& arm) {
+  Search made{{.origin = {file.source, arm.text, file.is_built_in}}};
+  Scope scope(made.rule.frame_size);
+  made.rule.arm = PatternChecker(*this, file, scope, PatternChecker::Purpose::search).root(arm);
+  for (const Variable& known : scope.variables) {
+    if (!known.name.empty()) made.variables.emplace_back(known.name, known.slot);
+  }
+  std::ranges::sort(made.variables, std::less(), [](const auto& each) { return each.first.data(); });
+  return made;
+}
+
+void Checker::check_forbid(const RuleFile& file, const Tree& tree) {
+  program_.forbidden.push_back(search(file, tree[0]));
 }
 
 void Checker::check_rule(const RuleFile& file, const Tree& tree) {
@@ -110,6 +130,7 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree) {
   if (!could_be(rule.replacement.sort, kTensor) && !could_be(rule.replacement.sort, kTensor.list())) {
     error(file, replacement->text, fmt::format("a replacement is a tensor, not `{}`", to_text(rule.replacement.sort)));
   }
+  note_unused(file, scope);
 }
 
 void Checker::check_test(const RuleFile& file, const Tree& tree) {
@@ -120,7 +141,10 @@ void Checker::check_test(const RuleFile& file, const Tree& tree) {
   ExpressionChecker expressions(*this, file, scope, ExpressionChecker::Place::test);
   test.title = expressions.check(tree[0]).literal.as<std::string>();
   test.given = expressions.graph(given[0], given[1]);
-  if (expected != nullptr) test.expected = expressions.graph(given[0], *expected);
+  if (expected != nullptr) {
+    test.expected = expressions.graph(given[0], *expected);
+    test.expected_span = expected->text;
+  }
   if (const Tree* opset = tree.find(Form::opset)) test.opset = expressions.version((*opset)[0]);
   if ((tree[1].text == "fires") != (expected != nullptr)) {
     error(file, tree[1].text,
@@ -141,6 +165,7 @@ void Checker::check_test(const RuleFile& file, const Tree& tree) {
 void Checker::check_unused(const Definition& definition) {
   if (definition.tree->form == Form::function) function(definition);
   if (definition.tree->form == Form::fact) fact(definition);
+  if (definition.tree->form == Form::param) parameter(definition);
   if (definition.tree->form != Form::pattern) return;
   size_t frame_size = 0;
   Scope scope(frame_size);
@@ -154,6 +179,14 @@ const OperatorFamily* Checker::family(const RuleFile& file, std::string_view nam
 
 void Checker::error(const RuleFile& file, std::string_view span, std::string message) {
   diagnostics_.error(*file.source, span, std::move(message));
+}
+
+void Checker::note_unused(const RuleFile& file, const Scope& scope) {
+  if (file.is_built_in || file.is_only_imported) return;
+  for (const Variable& known : scope.variables) {
+    if (!known.is_used && !known.name.empty() && !known.name.starts_with('_'))
+      program_.unused_variables.emplace(known.name.data(), known.name);
+  }
 }
 
 void Checker::report_unknown(const RuleFile& file, std::string_view name) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/language/rule_files.hpp"
+#include "engine/language/scope.hpp"
 
 namespace regraft::engine {
 
@@ -17,6 +18,8 @@ class Checker {
   /// Null where that would go round in a circle, or too deep.
   const Function* function(const Definition& definition);
   const Fact* fact(const Definition& definition);
+  /// Its default, or what it is set to.
+  Datum parameter(const Definition& definition);
   /// Runs `work` with the definition marked as in progress. False, without running it, if it already is or too many
   /// are.
   bool within(const Definition& definition, const std::function<void()>& work);
@@ -28,6 +31,8 @@ class Checker {
   [[nodiscard]] const OperatorFamily* family(const RuleFile& file, std::string_view name) const;
 
   void error(const RuleFile& file, std::string_view span, std::string message);
+  /// For a scope whose definition has been checked.
+  void note_unused(const RuleFile& file, const Scope& scope);
   /// For a name that is called and means nothing.
   void report_unknown(const RuleFile& file, std::string_view name);
 
@@ -37,6 +42,12 @@ class Checker {
   void declare(const RuleFile& file, const syntax::Tree& tree, std::map<std::string_view, bool>& is_users);
   void define_operator(const RuleFile& file, const syntax::Tree& tree);
 
+  // In check_parameters.cpp, with `parameter`.
+  std::optional<Datum> setting(std::string_view name, Sort sort);
+  void check_settings();
+
+  Search search(const RuleFile& file, const syntax::Tree& arm);
+  void check_forbid(const RuleFile& file, const syntax::Tree& tree);
   void check_rule(const RuleFile& file, const syntax::Tree& tree);
   void check_test(const RuleFile& file, const syntax::Tree& tree);
   void check_unused(const Definition& definition);
@@ -48,6 +59,7 @@ class Checker {
   std::set<std::string_view> traits_;
   std::map<const syntax::Tree*, const Function*> functions_;
   std::map<const syntax::Tree*, const Fact*> facts_;
+  std::map<const syntax::Tree*, Datum> parameters_;
   std::vector<const syntax::Tree*> in_progress_;
   std::map<std::string_view, const Rule*> rules_;
   std::multimap<const syntax::Tree*, std::pair<OperatorFamily*, int>> declared_;  ///< With the first version.

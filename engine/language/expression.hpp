@@ -53,6 +53,7 @@ struct Expression {
   std::variant<std::monostate, const Builtin*, const Function*, const Native*, const Fact*, const OperatorFamily*,
                std::shared_ptr<const GraphLiteral>>
       callee;
+  std::string_view span;  ///< Empty for a part that the text only implies.
 };
 
 struct Line {
@@ -62,6 +63,7 @@ struct Line {
   Expression value;   ///< What is bound, asked or gathered from.
   Expression target;  ///< A variable, a list of targets, or a spread variable for all results of a node.
   std::shared_ptr<const Gathering> gathering;
+  std::string_view span;
 };
 
 /// Its parameters are the first slots.

@@ -32,9 +32,10 @@ Expression literal(Datum value) { return {.sort = sort_of(value), .literal = std
 
 Expression variable(Slot slot, Sort sort) { return {.form = Expression::Form::variable, .sort = sort, .slot = slot}; }
 
-Line agreement(Expression first, Expression second) {
+Line agreement(Expression first, Expression second, std::string_view span) {
   Line guard{Line::Form::guard, combined(Expression::Form::builtin, kBoolean, std::move(first), std::move(second))};
   guard.value.callee = find_builtin("repeated variable");
+  guard.span = guard.value.span = span;
   return guard;
 }
 
@@ -44,6 +45,12 @@ Expression ExpressionChecker::error(const Tree& where, std::string message) {
 }
 
 Expression ExpressionChecker::check(const Tree& tree) {
+  Expression expression = without_span(tree);
+  if (expression.span.empty()) expression.span = tree.text;
+  return expression;
+}
+
+Expression ExpressionChecker::without_span(const Tree& tree) {
   switch (tree.form) {
     case Form::name: return name(tree);
     case Form::integer: return literal(integer(tree));
@@ -126,12 +133,15 @@ std::optional<Datum> ExpressionChecker::named_constant(std::string_view name) {
   if (name == "inf") return Datum(std::numeric_limits<double>::infinity());
   if (name == "nan") return Datum(std::numeric_limits<double>::quiet_NaN());
   if (const auto type = element_type_named(name)) return Datum(*type);
+  const Definition* definition = file_.find(name);
+  if (definition != nullptr && definition->tree->form == Form::param) return checker_.parameter(*definition);
   return std::nullopt;
 }
 
 Expression ExpressionChecker::name(const Tree& tree) {
   if (scope_.on_missing && scope_.find(tree.text) == nullptr) scope_.on_missing(tree.text);
-  if (const Variable* found = scope_.find(tree.text)) {
+  if (Variable* found = scope_.find(tree.text)) {
+    found->is_used = true;
     if (found->is_bound) return variable(found->slot, found->sort);
     return error(tree, fmt::format("this arm does not bind `{}`", tree.text));
   }
@@ -142,6 +152,9 @@ Expression ExpressionChecker::name(const Tree& tree) {
   }
   std::vector<std::string_view> names{"none", "true", "false", "opset"};
   for (const Variable& known : scope_.variables) names.push_back(known.name);
+  for (const auto& [own, definition] : file_.definitions) {
+    if (definition.tree->form == Form::param) names.push_back(own);
+  }
   for (const ElementTraits& type : all_element_types()) names.push_back(type.name);
   return error(tree, fmt::format("unknown variable `{}`{}", tree.text, syntax::did_you_mean(tree.text, names)));
 }
@@ -170,7 +183,8 @@ Expression ExpressionChecker::apply(const Builtin& builtin, std::vector<Expressi
   return {.form = Expression::Form::builtin,
           .sort = result_sort(builtin, sorts),
           .operands = std::move(arguments),
-          .callee = &builtin};
+          .callee = &builtin,
+          .span = where.text};
 }
 
 Expression ExpressionChecker::binary(const Tree& tree) {

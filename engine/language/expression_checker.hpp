@@ -9,7 +9,7 @@ namespace regraft::engine {
 Expression literal(Datum value);
 Expression variable(Slot slot, Sort sort = {});
 /// The guard that a variable's second occurrence stands for.
-Line agreement(Expression first, Expression second);
+Line agreement(Expression first, Expression second, std::string_view span);
 
 /// Resolves the names in expressions and lines, and checks their sorts. After an error it gives a stand-in that
 /// causes no further ones.
@@ -31,7 +31,7 @@ class ExpressionChecker {
   int version(const syntax::Tree& tree);
   /// For an annotation such as `[int]`.
   Sort sort_named(const syntax::Tree& tree);
-  /// What a word such as `none` or `f32` stands for, unless a variable hides it.
+  /// What a word such as `none`, `f32` or a parameter's name stands for, unless a variable hides it.
   std::optional<Datum> named_constant(std::string_view name);
 
   /// A new variable.
@@ -42,11 +42,13 @@ class ExpressionChecker {
   /// Null, with an error, unless one of the declarations has it.
   const AttributeDeclaration* attribute_of(std::span<const Declaration* const> declarations, const syntax::Tree& name);
   /// Reports a call or pattern that none of the declarations allows, for what it has too much or lacks.
-  void check_signature(std::span<const Declaration* const> declarations, const syntax::Tree& call);
+  void check_signature(std::span<const Declaration* const> declarations, const syntax::Tree& call,
+                       bool may_lack = false);
 
   Expression error(const syntax::Tree& where, std::string message);
 
  private:
+  Expression without_span(const syntax::Tree& tree);
   Expression name(const syntax::Tree& tree);
   Expression string(const syntax::Tree& tree);
   Expression condition(const syntax::Tree& tree);

@@ -6,6 +6,13 @@
 #include "engine/language/checker.hpp"
 
 namespace regraft::engine {
+namespace {
+
+Diagnostic published(const syntax::Diagnostic& found) {
+  return {found.file, found.line, found.column, found.message, found.rendered};
+}
+
+}  // namespace
 
 syntax::Source read_source(const std::filesystem::path& path) {
   const MappedFile file(path);
@@ -21,12 +28,22 @@ std::unique_ptr<const Program> load_program(LoadRequest request, const NativeReg
   return program;
 }
 
+Diagnostic diagnose(const Program& program, std::string_view span, std::string_view label, std::string message) {
+  const auto holds_span = [&](const syntax::Source& source) {
+    const std::less_equal<> in_order;
+    return in_order(source.text.data(), span.data()) && in_order(span.data(), source.text.data() + source.text.size());
+  };
+  const auto source = std::ranges::find_if(program.sources, holds_span);
+  if (source == program.sources.end()) return {.message = message, .rendered = message};
+  return published(syntax::diagnose(*source, span, label, std::move(message)));
+}
+
 void throw_if_any(const syntax::Diagnostics& diagnostics) {
   if (diagnostics.empty()) return;
   std::vector<Diagnostic> all;
   std::string text;
   for (const syntax::Diagnostic& found : diagnostics.sorted()) {
-    all.push_back({found.file, found.line, found.column, found.message, found.rendered});
+    all.push_back(published(found));
     text += (text.empty() ? "" : "\n") + found.rendered;
   }
   throw Error(text, std::move(all));

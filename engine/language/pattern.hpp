@@ -19,11 +19,13 @@ struct Pattern {
   bool is_shared = false;
   std::vector<Slot> names;
   std::variant<std::monostate, Datum, std::shared_ptr<NodePattern>, std::shared_ptr<PatternCall>> content;
+  std::string_view span;
 };
 
 struct AttributePattern {
   std::string_view name;
   std::variant<std::monostate, Datum, Slot> content;
+  std::string_view span;
 };
 
 /// The results of a node that a pattern speaks of.
@@ -39,6 +41,8 @@ struct NodePattern {
   bool allows_other_attributes = false;
   std::optional<Slot> other_attributes;
   ResultsPattern results;
+  bool is_partial = false;  ///< What it leaves unsaid may be anything.
+  std::string_view span;    ///< Of its operators.
 };
 
 struct Arm {

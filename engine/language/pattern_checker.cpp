@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "engine/language/conversion.hpp"
 #include "engine/language/sorts.hpp"
 
@@ -82,6 +84,7 @@ std::vector<Line> PatternChecker::lines(const Tree& block) {
     }
     Line readers{Line::Form::each_reader, expressions_.check(tree[0], kTensor)};
     readers.gathering = gathering([&] { return root(tree[1]); }, tree.size() > 2 ? &tree[2] : nullptr);
+    readers.span = tree.text;
     checked.push_back(std::move(readers));
   }
   return checked;
@@ -101,6 +104,12 @@ std::shared_ptr<Gathering> PatternChecker::gathering(const std::function<Arm()>&
 }
 
 Pattern PatternChecker::operand(const Tree& tree, Sort sort, Afterwards& afterwards) {
+  Pattern pattern = without_span(tree, sort, afterwards);
+  pattern.span = tree.text;
+  return pattern;
+}
+
+Pattern PatternChecker::without_span(const Tree& tree, Sort sort, Afterwards& afterwards) {
   const auto marked = [&](bool Pattern::* flag, Sort inner_sort) {
     Pattern pattern = operand(tree[0], inner_sort, afterwards);
     pattern.*flag = true;
@@ -127,6 +136,11 @@ Pattern PatternChecker::operand(const Tree& tree, Sort sort, Afterwards& afterwa
         return {.content = use(*definition, &tree, afterwards)};
       return {.content = node(tree, afterwards)};
     }
+    case Form::name: {
+      if (purpose_ != Purpose::search || std::isupper(static_cast<unsigned char>(tree.text[0])) == 0) break;
+      const Tree names{.form = Form::list, .text = tree.text, .children = {tree}};
+      return {.content = node({.form = Form::call, .children = {names, {.form = Form::list}}}, afterwards)};
+    }
     case Form::tuple:
       if (tree.size() == 1) return operand(tree[0], sort, afterwards);
       break;
@@ -147,7 +161,7 @@ std::variant<std::monostate, Datum, Slot> PatternChecker::leaf(const Tree& tree,
   if (is_name) return expressions_.bind(tree, sort, &afterwards.agreements);
   const Slot slot = scope_.temporary();
   afterwards.lines.emplace_back(
-      [this, &tree, slot, sort] { return agreement(variable(slot), expressions_.check(tree, sort)); });
+      [this, &tree, slot, sort] { return agreement(variable(slot), expressions_.check(tree, sort), tree.text); });
   return slot;
 }
 
@@ -168,6 +182,8 @@ Pattern PatternChecker::binding(const Tree& tree, Sort sort, Afterwards& afterwa
     } else {
       results.named.push_back(bind(name, kTensor));
     }
+    // Naming a result says that it may be read.
+    if (Variable* named = scope_.find(name.text)) named->is_used = true;
   }
   if (const auto* node_pattern = std::get_if<std::shared_ptr<NodePattern>>(&pattern.content)) {
     (*node_pattern)->results = std::move(results);
@@ -180,7 +196,8 @@ Pattern PatternChecker::binding(const Tree& tree, Sort sort, Afterwards& afterwa
 Pattern PatternChecker::each(const Tree& item, Afterwards& afterwards) {
   const Slot operands = scope_.temporary();
   afterwards.lines.emplace_back([this, &item, operands] {
-    return Line{Line::Form::each_operand, variable(operands), {}, gathering([&] { return arm(item, {}); }, nullptr)};
+    return Line{
+        Line::Form::each_operand, variable(operands), {}, gathering([&] { return arm(item, {}); }, nullptr), item.text};
   });
   return {.is_variadic = true, .names = {operands}};
 }
@@ -207,7 +224,9 @@ std::vector<const Declaration*> PatternChecker::candidates(const Tree& names) {
 
 std::shared_ptr<NodePattern> PatternChecker::node(const Tree& call, Afterwards& afterwards) {
   auto pattern = std::make_shared<NodePattern>(NodePattern{candidates(call[0])});
-  expressions_.check_signature(pattern->candidates, call);
+  pattern->span = call[0].text;
+  pattern->is_partial = purpose_ == Purpose::search;
+  expressions_.check_signature(pattern->candidates, call, pattern->is_partial);
   for (const Tree& tree : call[1].children) {
     if (!pattern->operands.empty() && pattern->operands.back().is_variadic) {
       expressions_.error(tree, "nothing can follow all further operands");
@@ -226,7 +245,7 @@ std::shared_ptr<NodePattern> PatternChecker::node(const Tree& call, Afterwards& 
     auto content = leaf(tree.children.back(), sort, afterwards);
     if (Datum* value = std::get_if<Datum>(&content); value != nullptr && conforms(*value, sort))
       *value = conformed(*value, sort);
-    pattern->attributes.push_back({tree[0].text, std::move(content)});
+    pattern->attributes.push_back({tree[0].text, std::move(content), tree.text});
   }
   return pattern;
 }
@@ -264,7 +283,8 @@ std::shared_ptr<PatternCall> PatternChecker::use(const Definition& definition, c
 
   for (size_t position = 0; position < parameters.size(); ++position) {
     const Tree& parameter = parameters[position][0];
-    const Variable* found = inner.find(parameter.text);
+    Variable* found = inner.find(parameter.text);
+    if (found != nullptr) found->is_used = true;
     if (found == nullptr && is_checked)
       checker_.error(*definition.file, parameter.text, fmt::format("nothing binds or reads `{}`", parameter.text));
     if (position >= arguments.size() || (found != nullptr && found->is_input)) continue;
@@ -273,6 +293,7 @@ std::shared_ptr<PatternCall> PatternChecker::use(const Definition& definition, c
     if (used->arguments.back().second.is_variadic)
       expressions_.error(arguments[position], "this stands for several operands, so it belongs in an operator");
   }
+  checker_.note_unused(*definition.file, inner);
   return used;
 }
 

@@ -7,8 +7,11 @@ namespace regraft::engine {
 /// Resolves the names in patterns, and gives each use of a named pattern a copy of it.
 class PatternChecker {
  public:
-  PatternChecker(Checker& checker, const RuleFile& file, Scope& scope)
-      : checker_(checker), file_(file), scope_(scope), expressions_(checker, file, scope) {}
+  /// A search changes nothing, so what its pattern leaves unsaid may be anything.
+  enum class Purpose : uint8_t { rewrite, search };
+
+  PatternChecker(Checker& checker, const RuleFile& file, Scope& scope, Purpose purpose = Purpose::rewrite)
+      : checker_(checker), file_(file), scope_(scope), expressions_(checker, file, scope), purpose_(purpose) {}
 
   /// An arm that must begin with an operator.
   Arm root(const syntax::Tree& arm);
@@ -27,6 +30,7 @@ class PatternChecker {
 
   Arm arm(const syntax::Tree& pattern, std::span<const syntax::Tree> conditions);
   Pattern operand(const syntax::Tree& tree, Sort sort, Afterwards& afterwards);
+  Pattern without_span(const syntax::Tree& tree, Sort sort, Afterwards& afterwards);
   Pattern binding(const syntax::Tree& tree, Sort sort, Afterwards& afterwards);
   Pattern each(const syntax::Tree& item, Afterwards& afterwards);
   /// A literal, a variable, or a slot that must agree with an expression.
@@ -41,6 +45,7 @@ class PatternChecker {
   const RuleFile& file_;
   Scope& scope_;
   ExpressionChecker expressions_;
+  Purpose purpose_;
 };
 
 }  // namespace regraft::engine

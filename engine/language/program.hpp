@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "engine/language/declaration.hpp"
 #include "engine/language/pattern.hpp"
@@ -28,6 +29,12 @@ struct Rule {
   size_t frame_size = 0;
 };
 
+/// A pattern that is looked for, and not replaced.
+struct Search {
+  Rule rule;  ///< With no name and no replacement.
+  std::vector<std::pair<std::string_view, Slot>> variables;
+};
+
 struct Fact {
   Origin origin;
   std::vector<Arm> arms;
@@ -43,6 +50,7 @@ struct RuleTest {
   std::shared_ptr<const GraphLiteral> given;
   std::shared_ptr<const GraphLiteral> expected;  ///< Null where the rule must not fire.
   size_t frame_size = 0;
+  std::string_view expected_span;  ///< With its braces.
 };
 
 /// All checked definitions for one dialect. Its parts point to each other, so it stays where it is.
@@ -62,6 +70,9 @@ struct Program {
   std::deque<Fact> facts;
   std::deque<Rule> rules;  ///< Users' first, each file's in its own order.
   std::vector<RuleTest> tests;
+  std::deque<Search> forbidden;
+  std::optional<Search> query;
+  std::set<std::pair<const char*, std::string_view>> unused_variables;  ///< In users' files, by place.
 };
 
 }  // namespace regraft::engine

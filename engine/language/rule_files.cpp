@@ -37,7 +37,10 @@ std::vector<std::string_view> RuleFile::visible_names() const {
 }
 
 RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics& diagnostics)
-    : program_(program), diagnostics_(diagnostics), built_in_(request.built_in) {
+    : program_(program),
+      diagnostics_(diagnostics),
+      built_in_(request.built_in),
+      settings_(std::move(request.settings)) {
   program.dialect = request.dialect;
   for (syntax::Source& source : request.files) {
     const RuleFile*& file = by_path_[{false, identity_of(source.name)}];
@@ -50,6 +53,14 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
     if (file.path.starts_with(program.dialect + '/') && file.path.ends_with(kExtension)) built_in_file(file.path);
   }
   for (; resolved < files_.size(); ++resolved) resolve_imports(files_[resolved]);
+  if (request.query) add_query(*std::move(request.query));
+}
+
+void RuleFiles::add_query(syntax::Source source) {
+  query_ = {.source = &program_.sources.emplace_back(std::move(source)), .dialect = program_.dialect};
+  if (auto arm = parse_part(*query_.source, syntax::Part::pattern, diagnostics_))
+    query_.trees.push_back(*std::move(arm));
+  for (const RuleFile& file : files_) query_.imports.push_back(&file);
 }
 
 RuleFile& RuleFiles::add(syntax::Source source, bool is_built_in, bool is_only_imported, syntax::Tests tests) {
@@ -69,7 +80,8 @@ void RuleFiles::index(RuleFile& file) {
       std::string_view& setting = tree.form == Form::dialect ? file.dialect : file.phase;
       if (!setting.empty()) error(tree, fmt::format("a file has one such line, and this one has `{}`", setting));
       setting = tree[0].text;
-    } else if (tree.form == Form::function || tree.form == Form::pattern || tree.form == Form::fact) {
+    } else if (tree.form == Form::function || tree.form == Form::pattern || tree.form == Form::fact ||
+               tree.form == Form::param) {
       const auto [entry, is_new] = file.definitions.try_emplace(tree[0].text, Definition{&file, &tree});
       if (is_new) continue;
       error(tree[0], fmt::format("`{}` is already defined at {}", tree[0].text, place_of(*file.source, entry->first)));

@@ -9,7 +9,7 @@ namespace regraft::engine {
 
 struct RuleFile;
 
-/// A `fn`, `pattern` or `fact`, or what a syntax error left of any definition.
+/// A `fn`, `pattern`, `fact` or `param`, or what a syntax error left of any definition.
 struct Definition {
   const RuleFile* file = nullptr;
   const syntax::Tree* tree = nullptr;
@@ -37,9 +37,13 @@ class RuleFiles {
   RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics& diagnostics);
 
   [[nodiscard]] const std::deque<RuleFile>& all() const { return files_; }
+  /// Its one tree is an arm. Null if there is none.
+  [[nodiscard]] const RuleFile* query() const { return query_.trees.empty() ? nullptr : &query_; }
+  [[nodiscard]] const std::map<std::string, std::string>& settings() const { return settings_; }
 
  private:
   RuleFile& add(syntax::Source source, bool is_built_in, bool is_only_imported, syntax::Tests tests);
+  void add_query(syntax::Source source);
   void index(RuleFile& file);
   void resolve_imports(RuleFile& file);
   const RuleFile* built_in_file(std::string_view path);
@@ -48,7 +52,9 @@ class RuleFiles {
   Program& program_;
   syntax::Diagnostics& diagnostics_;
   std::span<const BuiltInFile> built_in_;
+  std::map<std::string, std::string> settings_;
   std::deque<RuleFile> files_;
+  RuleFile query_;
   std::map<std::pair<bool, std::string>, const RuleFile*> by_path_;  ///< Whether it is built in, and its path.
 };
 

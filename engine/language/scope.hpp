@@ -13,6 +13,7 @@ struct Variable {
   Sort sort;
   bool is_bound = true;   ///< False within an arm that has not bound it yet.
   bool is_input = false;  ///< A named pattern's parameter that comes from its user, and so holds in all arms.
+  bool is_used = false;
 };
 
 /// The variables that one definition sees. A named pattern has its own scope, and the frame of its user.

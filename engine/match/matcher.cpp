@@ -47,9 +47,12 @@ bool Matcher::proves(const Fact& fact, ValueId value) {
   if (fact_depth_ >= kDeepestFact) return false;
   Frame frame(fact.frame_size);
   const size_t outer_count = matched_.size();
+  MatchObserver deaf;
+  MatchObserver* const outer_observer = std::exchange(observer_, &deaf);
   ++fact_depth_;
   const bool holds = match_any(book_[fact], value, {graph_[value].producer, frame});
   --fact_depth_;
+  observer_ = outer_observer;
   matched_.resize(outer_count);
   return holds;
 }
@@ -57,7 +60,10 @@ bool Matcher::proves(const Fact& fact, ValueId value) {
 bool Matcher::match_any(const Variants& variants, const Datum& subject, const Attempt& attempt, const Rest* rest) {
   const size_t outer_count = matched_.size();
   for (const Variant& variant : variants) {
-    if (!passes(book_.tests(), inference_, variant, subject)) continue;
+    if (!passes(book_.tests(), inference_, variant, subject)) {
+      observer_->missed_structure({variant, subject, outer_count});
+      continue;
+    }
     add_nodes(variant, subject);
     if (run(variant, subject, attempt, rest)) return true;
     matched_.resize(outer_count);
@@ -79,10 +85,13 @@ bool Matcher::run(const Variant& variant, const Datum& subject, const Attempt& a
   for (const Rest* part = &all; part != nullptr; part = part->outer) {
     for (size_t done = 0; const Action& action : part->actions) {
       ++done;
-      if (action.line != nullptr) {
-        if (action.variants ? !gather(action, attempt)
-                            : evaluator(attempt.root).run(*action.line, attempt.frame) != true)
-          return false;
+      if (action.line != nullptr && action.variants) {
+        if (!gather(action, attempt)) return false;
+        observer_->recovered();
+      } else if (action.line != nullptr) {
+        if (evaluator(attempt.root).run(*action.line, attempt.frame) == true) continue;
+        observer_->missed_line({variant, subject, matched_.size()}, *action.line, done, attempt.frame);
+        return false;
       } else if (action.variants) {
         const Rest after{part->actions.subspan(done), part->outer};
         return match_any(*action.variants, Datum(attempt.frame[action.source]), attempt, &after);
@@ -127,6 +136,7 @@ bool Matcher::gather(const Action& action, const Attempt& attempt) {
       if (is_of_readers) continue;
       return false;
     }
+    observer_->recovered();
     const auto key =
         gathering.key ? evaluator(attempt.root).evaluate(*gathering.key, attempt.frame) : Datum(int64_t{0});
     if (!key || !key->is<int64_t>()) return false;
@@ -186,10 +196,12 @@ bool Matcher::are_sole_readers(size_t first, RegionId region) {
     while (use && std::ranges::binary_search(sorted_, graph_[use].user)) use = graph_[use].next;
     return !use && !graph_[value].pinned;
   };
-  return std::ranges::all_of(nodes, [&](const Matched& each) {
+  const auto exposed = std::ranges::find_if_not(nodes, [&](const Matched& each) {
     const Node& node = graph_[each.node];
     return !each.is_absorbed || (node.region == region && std::ranges::all_of(node.results, is_read_within));
   });
+  if (exposed != nodes.end()) observer_->missed_absorption(exposed->node, sorted_);
+  return exposed == nodes.end();
 }
 
 }  // namespace regraft::engine

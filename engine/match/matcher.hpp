@@ -2,6 +2,7 @@
 
 #include "engine/language/evaluator.hpp"
 #include "engine/match/automaton.hpp"
+#include "engine/match/match_observer.hpp"
 
 namespace regraft::engine {
 
@@ -12,8 +13,12 @@ inline constexpr uint32_t kDeepestFact = 8;
 /// reads what it absorbs. It is for one graph and one thread.
 class Matcher final : public FactFinder {
  public:
-  Matcher(const PatternBook& book, const Inference& inference, NodeBuilder& builder)
-      : book_(book), inference_(inference), graph_(inference.known().graph()), builder_(builder) {}
+  Matcher(const PatternBook& book, const Inference& inference, NodeBuilder& builder, MatchObserver& observer)
+      : book_(book),
+        inference_(inference),
+        graph_(inference.known().graph()),
+        builder_(builder),
+        observer_(&observer) {}
 
   /// Whether the rule applies. The frame then holds its variables.
   bool complete(const Candidate& candidate, NodeId root, Frame& frame);
@@ -54,6 +59,7 @@ class Matcher final : public FactFinder {
   const Inference& inference_;
   const Graph& graph_;
   NodeBuilder& builder_;
+  MatchObserver* observer_;
   std::vector<Matched> matched_;
   std::vector<NodeId> sorted_;
   uint32_t fact_depth_ = 0;

@@ -8,23 +8,6 @@ namespace {
 
 constexpr size_t kAll = std::numeric_limits<size_t>::max();
 
-bool is_covered(const Knowledge& known, const DeclaredNode& view, ValueId value, const Coverage& coverage) {
-  const Graph& graph = known.graph();
-  const Node& node = view.node();
-  if (node.results.position_of(value) >= coverage.results) return false;
-  for (size_t position = coverage.results; position < node.results.size(); ++position) {
-    if (graph.is_needed(node.results[position])) return false;
-  }
-  for (size_t position = coverage.operands; position < node.operands.size(); ++position) {
-    if (graph[node.operands[position]].value) return false;
-  }
-  return std::ranges::all_of(node.attributes, [&](const Attribute& attribute) {
-    const AttributeDeclaration& declared = *view.declaration().attribute(attribute.name);
-    if (coverage.mentions(declared) || (coverage.has_all_attributes && !declared.twin)) return true;
-    return agree(known, view.attribute(declared), view.default_of(declared));
-  });
-}
-
 /// A float literal stands for the nearest number of the constant's type, as it does in a replacement.
 bool holds(const Knowledge& known, const Datum& found, const Datum& literal) {
   if (!is_tensor(found) || literal.is<None>()) return agree(known, found, literal);
@@ -45,11 +28,36 @@ Coverage::Coverage(const NodePattern& pattern)
       results(pattern.results.all ? kAll : std::max<size_t>(pattern.results.named.size(), 1)),
       has_all_attributes(pattern.allows_other_attributes) {
   for (const AttributePattern& attribute : pattern.attributes) attributes.push_back(attribute.name);
+  if (pattern.is_partial) {
+    operands = results = kAll;
+    has_all_attributes = true;
+  }
   std::ranges::sort(attributes);
 }
 
 bool Coverage::mentions(const AttributeDeclaration& attribute) const {
   return (attribute.twin && *attribute.twin < operands) || std::ranges::binary_search(attributes, attribute.name);
+}
+
+std::optional<Excess> excess_of(const Knowledge& known, const DeclaredNode& view, ValueId value,
+                                const Coverage& coverage) {
+  const Graph& graph = known.graph();
+  const Node& node = view.node();
+  if (const size_t position = node.results.position_of(value); position >= coverage.results)
+    return Excess{Excess::Form::matched_result, position};
+  for (size_t position = coverage.results; position < node.results.size(); ++position) {
+    if (graph.is_needed(node.results[position])) return Excess{Excess::Form::read_result, position};
+  }
+  for (size_t position = coverage.operands; position < node.operands.size(); ++position) {
+    if (graph[node.operands[position]].value) return Excess{Excess::Form::operand, position};
+  }
+  for (size_t position = 0; position < node.attributes.size(); ++position) {
+    const AttributeDeclaration& declared = *view.declaration().attribute(node.attributes[position].name);
+    if (coverage.mentions(declared) || (coverage.has_all_attributes && !declared.twin)) continue;
+    if (!agree(known, view.attribute(declared), view.default_of(declared)))
+      return Excess{Excess::Form::attribute, position};
+  }
+  return std::nullopt;
 }
 
 size_t hash_value(const Test& test) {
@@ -103,7 +111,7 @@ Datum TestTable::answer(const Inference& inference, TestId id, const Datum& subj
   if (test.form == Test::Form::family) return static_cast<int64_t>(declaration.family->index);
   if (test.form == Test::Form::is_among) return static_cast<bool>(test.declarations[declaration.index]);
   if (test.form == Test::Form::attribute) return inference.view(node).attribute(test.name);
-  return is_covered(known, inference.view(node), value_at(known.graph(), test.path, subject), test.coverage);
+  return !excess_of(known, inference.view(node), value_at(known.graph(), test.path, subject), test.coverage);
 }
 
 }  // namespace regraft::engine

@@ -30,6 +30,18 @@ struct Coverage {
   bool operator==(const Coverage&) const = default;
 };
 
+/// A part of a node that a pattern does not cover.
+struct Excess {
+  enum class Form : uint8_t { matched_result, read_result, operand, attribute };
+
+  Form form = Form::operand;
+  size_t position = 0;  ///< Among the node's own.
+};
+
+/// The first one, for a node that is matched at its result `value`.
+std::optional<Excess> excess_of(const Knowledge& known, const DeclaredNode& view, ValueId value,
+                                const Coverage& coverage);
+
 struct Test {
   /// In the order in which they are best asked.
   enum class Form : uint8_t {

@@ -71,8 +71,8 @@ class Lowering {
   }
 
  private:
-  void require(Test test, Datum expected, Variants& variants) {
-    append_to_all(variants, &Variant::checks, {tests_.intern(std::move(test)), std::move(expected)});
+  void require(Test test, Datum expected, std::string_view span, Variants& variants) {
+    append_to_all(variants, &Variant::checks, {tests_.intern(std::move(test)), std::move(expected), span});
   }
 
   static void capture(const Capture& captured, Variants& variants) {
@@ -82,9 +82,9 @@ class Lowering {
   void lower(const Pattern& pattern, Place place, Variants& variants) {
     place.is_shared = place.is_shared || pattern.is_shared;
     for (const Slot name : pattern.names) capture({Capture::Form::value, name, place}, variants);
-    if (pattern.is_constant) require({Test::Form::is_constant, place.path}, true, variants);
+    if (pattern.is_constant) require({Test::Form::is_constant, place.path}, true, pattern.span, variants);
     if (const Datum* literal = std::get_if<Datum>(&pattern.content)) {
-      require({.form = Test::Form::holds, .path = place.path, .literal = *literal}, true, variants);
+      require({.form = Test::Form::holds, .path = place.path, .literal = *literal}, true, pattern.span, variants);
     } else if (const auto* node = std::get_if<std::shared_ptr<NodePattern>>(&pattern.content)) {
       lower(**node, place, variants);
     } else if (const auto* call = std::get_if<std::shared_ptr<PatternCall>>(&pattern.content)) {
@@ -112,11 +112,13 @@ class Lowering {
       variant.depth = std::max(variant.depth, tests_[place.path].depth + 1);
       if (variant.root == nullptr && place.path == TestTable::kSubject) variant.root = &node;
     }
-    require({.form = Test::Form::is_covered, .path = place.path, .coverage = Coverage(node)}, true, variants);
+    require({.form = Test::Form::is_covered, .path = place.path, .coverage = Coverage(node)}, true, node.span,
+            variants);
     for (uint32_t position = 0; position < node.attributes.size(); ++position) {
       const AttributePattern& attribute = node.attributes[position];
       if (const Datum* literal = std::get_if<Datum>(&attribute.content)) {
-        require({.form = Test::Form::attribute, .path = place.path, .name = attribute.name}, *literal, variants);
+        require({.form = Test::Form::attribute, .path = place.path, .name = attribute.name}, *literal, attribute.span,
+                variants);
       } else if (const Slot* slot = std::get_if<Slot>(&attribute.content)) {
         capture({Capture::Form::attribute, *slot, place, position, &node}, variants);
       }
@@ -131,7 +133,7 @@ class Lowering {
 
   void lower_operands(const NodePattern& node, std::span<const Declaration* const> candidates, Place place,
                       bool is_swapped, Variants& variants) {
-    require_operator(candidates, place.path, variants);
+    require_operator(candidates, place.path, node.span, variants);
     for (uint32_t written = 0; written < node.operands.size(); ++written) {
       const Pattern& operand = node.operands[written];
       const uint32_t position = is_swapped ? 1 - written : written;
@@ -145,19 +147,21 @@ class Lowering {
         return declared != nullptr && declared->arity == Arity::required && declared->versions.since == 0 &&
                declared->versions.until == Versions().until;
       });
-      if (!operand.is_optional && !is_always_there) require({Test::Form::is_present, path}, true, variants);
+      if (!operand.is_optional && !is_always_there)
+        require({Test::Form::is_present, path}, true, operand.span, variants);
       lower(operand, {path, place.is_shared}, variants);
     }
   }
 
-  void require_operator(std::span<const Declaration* const> candidates, PathId path, Variants& variants) {
+  void require_operator(std::span<const Declaration* const> candidates, PathId path, std::string_view span,
+                        Variants& variants) {
     const OperatorFamily* family = candidates.empty() ? nullptr : candidates.front()->family;
     if (family != nullptr && candidates.back()->family == family && candidates.size() == family->declarations.size()) {
-      return require({Test::Form::family, path}, static_cast<int64_t>(family->index), variants);
+      return require({Test::Form::family, path}, static_cast<int64_t>(family->index), span, variants);
     }
     std::vector<bool> declarations(declaration_count_);
     for (const Declaration* candidate : candidates) declarations[candidate->index] = true;
-    require({Test::Form::is_among, path, std::move(declarations)}, true, variants);
+    require({Test::Form::is_among, path, std::move(declarations)}, true, span, variants);
   }
 
   /// Where a parameter names an operand, a small argument goes on from there. Any other is matched by itself, later.
@@ -190,7 +194,8 @@ class Lowering {
   }
 
   void lower_whole(const Pattern& argument, Place place, Variants& variants) {
-    if (argument.is_constant && !argument.is_optional) require({Test::Form::is_present, place.path}, true, variants);
+    if (argument.is_constant && !argument.is_optional)
+      require({Test::Form::is_present, place.path}, true, argument.span, variants);
     lower(argument, place, variants);
   }
 
@@ -240,10 +245,13 @@ PatternBook::PatternBook(const Program& program) {
     return variants;
   };
   for (const Fact& fact : program.facts) facts_[&fact] = lower(fact.arms, fact.lines, {.is_shared = true}, fact.origin);
-  for (const Rule& rule : program.rules) {
-    Variants& variants = rules_[&rule] = lower({&rule.arm, 1}, {}, {.is_root = true}, rule.origin);
+  const auto add = [&](const Rule& rule, Place place) {
+    Variants& variants = rules_[&rule] = lower({&rule.arm, 1}, {}, place, rule.origin);
     std::erase_if(variants, [](const Variant& variant) { return variant.root == nullptr; });
-  }
+  };
+  for (const Rule& rule : program.rules) add(rule, {.is_root = true});
+  for (const Search& search : program.forbidden) add(search.rule, {.is_shared = true});
+  if (program.query) add(program.query->rule, {.is_shared = true});
 }
 
 }  // namespace regraft::engine

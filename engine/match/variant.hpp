@@ -7,6 +7,7 @@ namespace regraft::engine {
 struct Check {
   TestId test;
   Datum expected;
+  std::string_view span;
 };
 
 /// A place in a pattern.
@@ -50,7 +51,7 @@ struct Variant {
   uint32_t depth = 0;                 ///< How many nodes deep it looks, not counting facts.
 };
 
-/// The variants of all rules and facts of a program, over one table of tests.
+/// The variants of all rules, searches and facts of a program, over one table of tests.
 class PatternBook {
  public:
   /// Throws an Error for a rule that has too many variants.

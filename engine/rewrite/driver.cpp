@@ -31,10 +31,11 @@ List named_results(const Graph& graph, NodeId root, const ResultsPattern& patter
 
 }  // namespace
 
-Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, const InputSizes& sizes)
-    : editor_(graph, program, sizes),
+Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, const InputSizes& sizes,
+               Observer& observer)
+    : editor_(graph, program, sizes, observer),
       graph_(graph),
-      matcher_(book, editor_.inference, editor_.drafts),
+      matcher_(book, editor_.inference, editor_.drafts, observer),
       folder_(editor_),
       merger_(editor_),
       has_facts_(!program.facts.empty()),
@@ -62,6 +63,7 @@ void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
     if (phase.merges) merger_.merge(id);
     return;
   }
+  editor_.observer.begin(kInferring);
   if (visit.is_stale)
     editor_.inference.infer(id, [&](ValueId result) { worklist.add_readers(result, editor_.reach, true); });
   const bool is_replaced =
@@ -76,24 +78,32 @@ void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
 
 bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
   if (editor_.inference.declaration(node) == nullptr || graph_[node].results.empty()) return false;
-  const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
+  editor_.observer.begin(kSearching);
   for (const Candidate& candidate : automaton.candidates(editor_.inference, graph_[node].results[0], scratch_)) {
-    if (candidate.rule->rounds && is_sensitive(graph_[node].results[0])) continue;
+    editor_.observer.begin(candidate.rule->name);
     editor_.drafts.start_over(graph_[node].region);
     if (!matcher_.complete(candidate, node, frame_)) continue;
-    auto replacement = build_replacement(candidate, node);
-    if (!replacement || !has_same_types(*replacement, *candidate.rule, node)) continue;
-    if (!editor_.budget.affords(editor_.growth_of(*replacement))) continue;
-    if (candidate.rule->rounds && std::ranges::any_of(replacement->old_values, is_sensitive)) continue;
-    if (!editor_.replace(*replacement, node)) continue;
-    for (size_t pair = 0; pair < replacement->old_values.size(); ++pair) {
-      if (is_sensitive(replacement->old_values[pair]))
-        sensitive_.add(editor_.inference.known(), replacement->new_values[pair]);
-    }
-    count_firing(*candidate.rule);
-    return true;
+    const std::optional<Refusal> refusal = fire(candidate, node);
+    if (!refusal) return true;
+    editor_.observer.refused(*refusal, frame_);
   }
   return false;
+}
+
+std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
+  const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
+  if (candidate.rule->rounds && is_sensitive(graph_[root].results[0])) return Refusal::rounds;
+  const auto replacement = build_replacement(candidate, root);
+  if (!replacement || !has_same_types(*replacement, *candidate.rule, root)) return Refusal::unbuilt;
+  if (!editor_.budget.affords(editor_.growth_of(*replacement))) return Refusal::too_large;
+  if (candidate.rule->rounds && std::ranges::any_of(replacement->old_values, is_sensitive)) return Refusal::rounds;
+  if (!editor_.replace(*replacement, root)) return Refusal::impossible;
+  for (size_t pair = 0; pair < replacement->old_values.size(); ++pair) {
+    if (is_sensitive(replacement->old_values[pair]))
+      sensitive_.add(editor_.inference.known(), replacement->new_values[pair]);
+  }
+  count_firing(*candidate.rule);
+  return std::nullopt;
 }
 
 std::optional<Replacement> Driver::build_replacement(const Candidate& candidate, NodeId root) {

@@ -25,17 +25,23 @@ struct Tally {
 /// Takes one graph through phases. After an Error the graph is whole, but only partly rewritten.
 class Driver {
  public:
-  Driver(Graph& graph, const Program& program, const PatternBook& book, const InputSizes& sizes = {});
+  Driver(Graph& graph, const Program& program, const PatternBook& book, const InputSizes& sizes = {},
+         Observer& observer = Observer::idle());
 
   /// Throws an Error that names the rule for one that changes a type, and the rules for those that never end.
   void run(const Phase& phase);
+  /// Fires the first rule that applies at the node, if any does.
+  bool apply_rules(NodeId node, const Automaton& automaton);
+  /// For the expressions of a rule at that node.
+  Evaluator evaluator(NodeId root) { return matcher_.evaluator(root); }
   /// Readies the graph for a writer.
   Tally finish();
   [[nodiscard]] const Inference& inference() const { return editor_.inference; }
 
  private:
   void visit(const Worklist::Visit& visit, const Phase& phase);
-  bool apply_rules(NodeId node, const Automaton& automaton);
+  /// For a rule that matches. Nothing if it fires.
+  std::optional<Refusal> fire(const Candidate& candidate, NodeId root);
   /// Nothing where the rule's right side fails.
   std::optional<Replacement> build_replacement(const Candidate& candidate, NodeId root);
   bool has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const;

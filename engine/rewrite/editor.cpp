@@ -20,8 +20,9 @@ void Replacement::add(ValueId old_value, ValueId new_value) {
   new_values.push_back(new_value);
 }
 
-Editor::Editor(Graph& edited, const Program& program, const InputSizes& sizes)
+Editor::Editor(Graph& edited, const Program& program, const InputSizes& sizes, Observer& watching)
     : graph(edited),
+      observer(watching),
       inference(edited, program, sizes),
       drafts(edited, inference),
       worklist(edited),
@@ -45,6 +46,7 @@ bool Editor::replace(Replacement replacement, NodeId root) {
   if (old_values.empty() || !keep_names(replacement)) return false;
   const Needs needs = drafts.needs_of(replacement.new_values);
   if (!is_possible(replacement, needs, root)) return false;
+  observer.replacing(replacement, needs);
 
   std::vector<ValueId> released = old_values;
   for (const RegionId body : drafts.inlined()) {
@@ -61,6 +63,7 @@ bool Editor::replace(Replacement replacement, NodeId root) {
                        [&](ValueId value) { return !graph.is_needed(value); });
   release(std::move(released));
   drafts.start_over({});
+  observer.replaced();
   return true;
 }
 
@@ -168,6 +171,7 @@ void Editor::release(std::vector<ValueId> values) {
         continue;
       }
       budget.record(-budget.size_of(producer));
+      observer.removing(producer);
       graph.remove_node(producer, values);
       for (const ValueId result : results) inference.forget(result);
     }

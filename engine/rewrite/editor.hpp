@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/rewrite/observer.hpp"
 #include "engine/rewrite/size_budget.hpp"
 #include "engine/rewrite/worklist.hpp"
 
@@ -17,9 +18,10 @@ struct Replacement {
 class Editor {
  public:
   /// Infers all facts. Throws an Error for a graph with a cycle, or bad sizes.
-  Editor(Graph& edited, const Program& program, const InputSizes& sizes);
+  Editor(Graph& edited, const Program& program, const InputSizes& sizes, Observer& watching = Observer::idle());
 
   Graph& graph;
+  Observer& observer;
   Inference inference;
   Drafts drafts;
   Worklist worklist;

@@ -30,6 +30,7 @@ Replacement Folder::constants_for(std::span<const NodeId> nodes) {
 }
 
 bool Folder::fold(NodeId node) {
+  editor_.observer.begin(kFolding);
   if (!is_known(node)) return false;
   Replacement replacement = constants_for({&node, 1});
   if (editor_.growth_of(replacement) > kNegligibleGrowth) {
@@ -70,6 +71,7 @@ std::vector<std::vector<NodeId>> Folder::groups() const {
 }
 
 bool Folder::settle() {
+  editor_.observer.begin(kFolding);
   std::erase_if(waiting_, [&](NodeId node) { return !graph_[node].alive || !is_known(node); });
   const size_t count_before = count_;
   const auto fold_group = [&](const std::vector<NodeId>& group) {

@@ -5,6 +5,7 @@
 namespace regraft::engine {
 
 bool Merger::merge(NodeId node) {
+  editor_.observer.begin(kMerging);
   for (const UseId use : graph_[node].operands) {
     const ValueId operand = graph_[use].value;
     if (operand && graph_[operand].kind == ValueKind::constant) merge_constant(operand);

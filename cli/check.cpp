@@ -1,6 +1,7 @@
 #include <regraft/rules.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 
 namespace regraft::cli {
 
@@ -8,7 +9,7 @@ int check(const Files& files) {
   int status = kDone;
   for (const std::filesystem::path& file : files) {
     try {
-      check_rules(file);
+      for (const Diagnostic& warning : check_rules(file)) print_marked(stderr, warning.rendered + '\n');
     } catch (const Error& error) {
       print_error(error);
       status = kFailed;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <regraft/inspect.hpp>
 #include <regraft/optimizer.hpp>
 
 // Each command returns the exit status, or throws an Error for bad input.
@@ -17,16 +18,53 @@ struct RunArguments {
   std::filesystem::path report;  ///< Empty for none.
   Options options;
   Assumptions assumptions;
+  bool traces = false;
+  std::optional<size_t> stop_after;
+};
+
+struct MatchArguments {
+  std::string pattern;
+  std::filesystem::path model;
+  InspectOptions options;
+  bool only_counts = false;
+  bool is_json = false;
+};
+
+struct ExplainArguments {
+  std::string rule;
+  std::filesystem::path model;
+  InspectOptions options;
+  std::optional<std::string> node;
+  size_t most = 3;
+};
+
+struct ShowArguments {
+  std::filesystem::path model;
+  bool is_dot = false;
+  std::optional<std::string> around;
+  size_t radius = 2;
+};
+
+struct RulesArguments {
+  std::string dialect = "onnx";
+  bool lists_operators = false;
+  bool is_markdown = false;
 };
 
 /// Takes `NAME:1,3,224,224`. Returns what is wrong with it, or nothing.
 std::string add_input_shape(const std::string& text, Assumptions& assumptions);
 int run(const RunArguments& arguments);
 int check(const Files& files);
-int test(const Files& files);
-int show(const std::filesystem::path& model);
-int rules(const std::string& dialect, bool lists_operators);
+int test(const Files& files, bool updates);
+int match(const MatchArguments& arguments);
+int explain(const ExplainArguments& arguments);
+int show(const ShowArguments& arguments);
+int rules(const RulesArguments& arguments);
 
 void print_error(const Error& error);
+/// "1 node", "2 nodes".
+std::string counted(size_t count, std::string_view noun);
+/// With its dot, in small letters.
+std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace regraft::cli

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -11,38 +12,100 @@ namespace {
 /// The command that the arguments ask for.
 using Command = std::function<int()>;
 
-void add_run(CLI::App& app, RunArguments& arguments, Command& command) {
-  CLI::App& run =
-      *app.add_subcommand("run", "Rewrite a model")->callback([&] { command = [&] { return cli::run(arguments); }; });
-  // Each of these takes one value at a time, so that the model can follow it.
-  const auto repeatable = [](CLI::Option* option, const char* value) {
-    return option->type_name(value)->allow_extra_args(false);
+/// Such an option takes one value at a time, so that the model can follow it.
+void repeatable(CLI::Option* option, const char* value) { option->type_name(value)->allow_extra_args(false); }
+
+template <class Count>
+CLI::Option* add_count(CLI::App& app, const char* name, Count& count, const char* help) {
+  const auto fault = [](const std::string& text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos ? "" : "this is no count";
   };
-  run.add_option("model", arguments.model, "The model to read")->type_name("MODEL")->required();
+  return app.add_option(name, count, help)->type_name("N")->check(fault);
+}
+
+/// The flags that say which rules there are, and what they may rely on.
+void add_rule_flags(CLI::App& app, Files& files, std::map<std::string, std::string>& parameters,
+                    Assumptions& assumptions) {
+  repeatable(app.add_option("--rules", files, "Add your rules"), "FILE");
+  const auto set = [&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t sign = text.find('=');
+      if (sign == std::string::npos)
+        throw CLI::ValidationError("--set", fmt::format("{:?} is not of the form NAME=VALUE", text));
+      parameters[text.substr(0, sign)] = text.substr(sign + 1);
+    }
+  };
+  repeatable(app.add_option_function<std::vector<std::string>>("--set", set, "Give a `param` of the rules a value"),
+             "NAME=VALUE");
+  const auto add_shapes = [&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      if (const std::string fault = add_input_shape(text, assumptions); !fault.empty())
+        throw CLI::ValidationError("--input-shape", fault);
+    }
+  };
+  repeatable(app.add_option_function<std::vector<std::string>>("--input-shape", add_shapes,
+                                                               "Fix an input's shape, as in x:1,3,224,224"),
+             "NAME:SIZES");
+  repeatable(app.add_option("--assume", assumptions.sizes, "Bound an input's named size, as in 'batch >= 1'"), "FACT");
+}
+
+void add_model(CLI::App& app, std::filesystem::path& model) {
+  app.add_option("model", model, "The model to read")->type_name("MODEL")->required();
+}
+
+void add_flags(CLI::App& run, RunArguments& arguments) {
+  add_model(run, arguments.model);
   run.add_option("-o,--output", arguments.output, "Where to write the result")->type_name("FILE")->required();
-  repeatable(run.add_option("--rules", arguments.options.rule_files, "Add your rules"), "FILE");
+  add_rule_flags(run, arguments.options.rule_files, arguments.options.parameters, arguments.assumptions);
   run.add_flag("--only", arguments.options.only_rule_files,
                "Run nothing but your rules: no built-in rule, folding or merging");
   run.add_option("--pipeline", arguments.options.pipeline,
                  "A built-in pipeline, or your own; `none` only reads and writes")
       ->type_name("NAME|FILE");
   repeatable(run.add_option("--disable", arguments.options.disabled_rules, "Leave a rule out"), "RULE");
-  const auto add_shapes = [&](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) {
-      if (const std::string fault = add_input_shape(text, arguments.assumptions); !fault.empty())
-        throw CLI::ValidationError("--input-shape", fault);
-    }
-  };
-  repeatable(run.add_option_function<std::vector<std::string>>("--input-shape", add_shapes,
-                                                               "Fix an input's shape, as in x:1,3,224,224"),
-             "NAME:SIZES");
-  repeatable(run.add_option("--assume", arguments.assumptions.sizes, "Bound an input's named size, as in 'batch >= 1'"),
-             "FACT");
-  run.add_option("--report", arguments.report, "Write what was done, as JSON")
-      ->type_name("FILE.json")
+  run.add_option("--report", arguments.report, "Write what was done, as JSON or as a web page")
+      ->type_name("FILE.{json,html}")
       ->check([](const std::string& path) {
-        return CLI::detail::to_lower(path).ends_with(".json") ? "" : "the file's name must end in .json";
+        return extension_of(path) == ".json" || extension_of(path) == ".html"
+                   ? ""
+                   : "the file's name must end in .json or .html";
       });
+  run.add_flag("--trace", arguments.traces, "Print each rewrite, fold and merge as a diff");
+  add_count(run, "--stop-after", arguments.stop_after, "Write the model as it is after so many steps of the trace");
+}
+
+void add_flags(CLI::App& match, MatchArguments& arguments) {
+  match.add_option("pattern", arguments.pattern, "As in 'Relu(Conv(x, w)) where w.shape[0] > 64'")
+      ->type_name("PATTERN")
+      ->required();
+  add_model(match, arguments.model);
+  CLI::Option* count = match.add_flag("--count", arguments.only_counts, "Print only how many there are");
+  match.add_flag("--json", arguments.is_json, "Print them as JSON")->excludes(count);
+  add_rule_flags(match, arguments.options.rule_files, arguments.options.parameters, arguments.options.assumptions);
+}
+
+void add_flags(CLI::App& explain, ExplainArguments& arguments) {
+  explain.add_option("rule", arguments.rule, "A built-in rule, or one from --rules")->type_name("RULE")->required();
+  add_model(explain, arguments.model);
+  explain.add_option("--node", arguments.node, "Try the rule at this node alone")->type_name("NAME");
+  add_count(explain, "--most", arguments.most, "How many nodes to list")->capture_default_str();
+  add_rule_flags(explain, arguments.options.rule_files, arguments.options.parameters, arguments.options.assumptions);
+}
+
+void add_flags(CLI::App& show, ShowArguments& arguments) {
+  add_model(show, arguments.model);
+  CLI::Option* dot = show.add_flag("--dot", arguments.is_dot, "Print it for Graphviz");
+  CLI::Option* around =
+      show.add_option("--around", arguments.around, "Draw only what is near this node")->type_name("NODE")->needs(dot);
+  add_count(show, "--radius", arguments.radius, "How many edges away is near")->capture_default_str()->needs(around);
+}
+
+void add_flags(CLI::App& list, RulesArguments& arguments) {
+  list.add_option("--dialect", arguments.dialect, "Whose rules")->type_name("NAME")->capture_default_str();
+  CLI::Option* operators = list.add_flag("--operators", arguments.lists_operators,
+                                         "List the declared operators instead, with their versions");
+  list.add_flag("--markdown", arguments.is_markdown, "List the rules with their comments, as a page")
+      ->excludes(operators);
 }
 
 int parse_and_run(int argument_count, char** arguments) {
@@ -55,26 +118,26 @@ int parse_and_run(int argument_count, char** arguments) {
   };
 
   RunArguments run_arguments;
-  add_run(app, run_arguments, command);
+  add_flags(*add("run", "Rewrite a model", [&] { return run(run_arguments); }), run_arguments);
+  MatchArguments match_arguments;
+  add_flags(*add("match", "Find a pattern in a model", [&] { return match(match_arguments); }), match_arguments);
+  ExplainArguments explain_arguments;
+  add_flags(*add("explain", "Say why a rule does not fire", [&] { return explain(explain_arguments); }),
+            explain_arguments);
   Files files;
   add("check", "Find the mistakes in rules files", [&] { return check(files); })
       ->add_option("files", files)
       ->type_name("RULES")
       ->required();
-  add("test", "Run the tests in rules files", [&] { return test(files); })
-      ->add_option("files", files)
-      ->type_name("RULES")
-      ->required();
-  std::filesystem::path model;
-  add("show", "Print a model as text", [&] { return show(model); })
-      ->add_option("model", model)
-      ->type_name("MODEL")
-      ->required();
-  std::string dialect = "onnx";
-  bool lists_operators = false;
-  CLI::App& list = *add("rules", "List the built-in rules", [&] { return rules(dialect, lists_operators); });
-  list.add_option("--dialect", dialect, "Whose rules")->type_name("NAME")->capture_default_str();
-  list.add_flag("--operators", lists_operators, "List the declared operators instead, with their versions");
+  bool updates = false;
+  CLI::App& tests = *add("test", "Run the tests in rules files", [&] { return test(files, updates); });
+  tests.add_option("files", files)->type_name("RULES")->required();
+  tests.add_flag("--update", updates, "Write what a rule leaves into each `expect` that differs");
+  ShowArguments show_arguments;
+  add_flags(*add("show", "Print a model as text, or for Graphviz", [&] { return show(show_arguments); }),
+            show_arguments);
+  RulesArguments rules_arguments;
+  add_flags(*add("rules", "List the built-in rules", [&] { return rules(rules_arguments); }), rules_arguments);
 
   try {
     app.parse(argument_count, arguments);
@@ -89,8 +152,14 @@ int parse_and_run(int argument_count, char** arguments) {
 }  // namespace
 
 void print_error(const Error& error) {
-  fmt::print(stderr, "{}{}\n", error.diagnostics().empty() ? "regraft: " : "", error.what());
+  print_marked(stderr, fmt::format("{}{}\n", error.diagnostics().empty() ? "regraft: " : "", error.what()));
 }
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string extension_of(const std::filesystem::path& path) { return CLI::detail::to_lower(path.extension().string()); }
 
 }  // namespace regraft::cli
 

@@ -2,13 +2,16 @@
 
 #include <regraft/rules.hpp>
 
+#include "cli/catalogue.hpp"
 #include "cli/commands.hpp"
 
 namespace regraft::cli {
 
-int rules(const std::string& dialect, bool lists_operators) {
-  const Catalogue catalogue = built_in(dialect);
-  if (lists_operators) {
+int rules(const RulesArguments& arguments) {
+  const Catalogue catalogue = built_in(arguments.dialect);
+  if (arguments.is_markdown) {
+    fmt::print("{}", catalogue_page(arguments.dialect, catalogue));
+  } else if (arguments.lists_operators) {
     for (const OperatorSummary& op : catalogue.operators) {
       fmt::print("{:<32} {:>2} {:>2}\n", op.name, op.since, op.until ? std::to_string(*op.until) : "-");
     }

@@ -6,8 +6,32 @@
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
+#include "cli/terminal.hpp"
 
 namespace regraft::cli {
+namespace {
+
+Outcome rewrite(const RunArguments& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  // A trace shows progress by itself, and the two would garble each other.
+  const bool shows_progress = is_terminal(stderr) && !arguments.traces;
+  ProgressLine progress(shows_progress);
+  Watch watch{.stop_after = arguments.stop_after, .profiles = !arguments.report.empty()};
+  if (shows_progress) watch.on_progress = [&](const Progress& made) { progress.steps = made.steps; };
+  if (arguments.traces) watch.on_step = [](const Step& step) { print_marked(stdout, step.diff() + '\n'); };
+
+  Model model = Model::read(arguments.model);
+  Outcome outcome{.bytes_before = model.file_size()};
+  progress.activity = "rewriting";
+  outcome.report = Optimizer(model.dialect(), arguments.options).run(model, arguments.assumptions, watch);
+  progress.activity = "writing";
+  progress.steps = 0;
+  outcome.bytes_after = model.write(arguments.output);
+  outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return outcome;
+}
+
+}  // namespace
 
 std::string add_input_shape(const std::string& text, Assumptions& assumptions) {
   // The name itself may hold a colon, as TensorFlow's do.
@@ -25,14 +49,10 @@ std::string add_input_shape(const std::string& text, Assumptions& assumptions) {
 }
 
 int run(const RunArguments& arguments) {
-  const auto start = std::chrono::steady_clock::now();
-  Model model = Model::read(arguments.model);
-  Outcome outcome{.operators_before = model.operator_counts(), .bytes_before = model.file_size()};
-  outcome.report = Optimizer(model.dialect(), arguments.options).run(model, arguments.assumptions);
-  outcome.operators_after = model.operator_counts();
-  outcome.bytes_after = model.write(arguments.output);
-  outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (!arguments.report.empty()) outcome.report.write_json(arguments.report);
+  const Outcome outcome = rewrite(arguments);
+  if (extension_of(arguments.report) == ".json") outcome.report.write_json(arguments.report);
+  if (extension_of(arguments.report) == ".html") outcome.report.write_html(arguments.report);
+  std::fflush(stdout);
   fmt::print(stderr, "{}", summary(outcome));
   return kDone;
 }

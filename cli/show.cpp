@@ -4,8 +4,9 @@
 
 namespace regraft::cli {
 
-int show(const std::filesystem::path& model) {
-  fmt::print("{}", Model::read(model).text());
+int show(const ShowArguments& arguments) {
+  Model model = Model::read(arguments.model);
+  fmt::print("{}", arguments.is_dot ? Inspector(model).dot(arguments.around, arguments.radius) : model.text());
   return kDone;
 }
 

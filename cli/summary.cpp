@@ -52,8 +52,8 @@ std::string row(std::string_view name, const auto& before, const auto& after) {
 }  // namespace
 
 std::string summary(const Outcome& outcome) {
-  const Counts& before = outcome.operators_before;
-  const Counts& after = outcome.operators_after;
+  const Counts& before = outcome.report.operators_before;
+  const Counts& after = outcome.report.operators_after;
   Counts changes = after;
   for (const auto& [name, count] : before)
     changes[name] = std::max(count, count_of(after, name)) - std::min(count, count_of(after, name));
@@ -75,6 +75,7 @@ std::string summary(const Outcome& outcome) {
     text += fmt::format("{} left untouched ({}): {}{}\n", total(counts), cause, fmt::join(names, ", "),
                         counts.size() > kMostRows ? ", ..." : "");
   }
+  if (report.is_stopped) text += "stopped early, with more to do\n";
   return text + fmt::format("{} rewrites, {} folds and {} merges in {:.3f} s\n", total(report.rules), report.folded,
                             report.merged, outcome.seconds);
 }

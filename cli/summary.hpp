@@ -6,8 +6,6 @@ namespace regraft::cli {
 
 /// All that one `run` did.
 struct Outcome {
-  std::map<std::string, size_t> operators_before;
-  std::map<std::string, size_t> operators_after;
   size_t bytes_before = 0;
   size_t bytes_after = 0;
   double seconds = 0;

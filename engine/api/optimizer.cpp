@@ -4,6 +4,8 @@
 
 #include "engine/api/model_state.hpp"
 #include "engine/api/programs.hpp"
+#include "engine/author/search.hpp"
+#include "engine/author/tracer.hpp"
 #include "engine/pipeline/plan.hpp"
 
 namespace regraft {
@@ -35,6 +37,25 @@ struct Optimizer::Compiled {
   Compiled(std::unique_ptr<const Program> loaded, Pipeline pipeline, const RuleChoice& choice)
       : program(std::move(loaded)), book(*program), phases(plan_phases(std::move(pipeline), *program, book, choice)) {}
 
+  void rewrite(engine::Graph& graph, const InputSizes& sizes, const Watch& watch, Report& report) const {
+    Tracer tracer(graph, watch);
+    Driver driver(graph, *program, book, sizes, tracer.if_needed());
+    try {
+      for (const Phase& phase : phases) driver.run(phase);
+    } catch (const Stopped&) {
+      report.is_stopped = true;
+    } catch (...) {
+      driver.finish();
+      throw;
+    }
+    tracer.finish(report);
+    const Tally tally = driver.finish();
+    for (const auto& [name, count] : tally.firings) report.rules.emplace(name, count);
+    report.folded = tally.folded;
+    report.merged = tally.merged;
+    report.untouched = untouched_nodes(graph, *program, driver.inference());
+  }
+
   std::unique_ptr<const Program> program;
   PatternBook book;
   std::vector<Phase> phases;
@@ -44,28 +65,22 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options) {
   Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
-  compiled_ = std::make_shared<const Compiled>(load_with_built_in(dialect, files), std::move(pipeline),
-                                               RuleChoice{options.only_rule_files, options.disabled_rules});
+  compiled_ = std::make_shared<const Compiled>(
+      load_with_built_in({.dialect = dialect, .settings = options.parameters}, files), std::move(pipeline),
+      RuleChoice{options.only_rule_files, options.disabled_rules});
 }
 
-Report Optimizer::run(Model& model, const Assumptions& assumptions) const try {
+Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch& watch) const try {
   Graph& graph = model.state_->graph;
   const Program& program = *compiled_->program;
   if (graph.dialect != program.dialect)
     throw Error(fmt::format("its dialect is {}, not {}", graph.dialect, program.dialect));
-  if (compiled_->phases.empty() && assumptions.input_shapes.empty() && assumptions.sizes.empty()) return {};
-
-  Driver driver(graph, program, compiled_->book, {assumptions.input_shapes, assumptions.sizes});
-  try {
-    for (const Phase& phase : compiled_->phases) driver.run(phase);
-  } catch (const Error&) {
-    driver.finish();
-    throw;
-  }
-  const Tally tally = driver.finish();
-  Report report{
-      .folded = tally.folded, .merged = tally.merged, .untouched = untouched_nodes(graph, program, driver.inference())};
-  for (const auto& [name, count] : tally.firings) report.rules.emplace(name, count);
+  const InputSizes sizes{assumptions.input_shapes, assumptions.sizes};
+  Report report{.model = model.state_->path.filename().string(), .operators_before = model.operator_counts()};
+  if (!compiled_->phases.empty() || !sizes.shapes.empty() || !sizes.assumptions.empty())
+    compiled_->rewrite(graph, sizes, watch, report);
+  if (!report.is_stopped) check_forbidden(graph, program, compiled_->book, sizes);
+  report.operators_after = model.operator_counts();
   return report;
 } catch (const Error& error) {
   throw Error(fmt::format("{}: {}", model.state_->path.string(), error.what()));

@@ -4,12 +4,22 @@
 
 #include <regraft/error.hpp>
 
+#include "engine/author/explain.hpp"
 #include "engine/author/graph_comparison.hpp"
-#include "engine/formats/text/text.hpp"
+#include "engine/author/test_text.hpp"
 #include "engine/native/registry.hpp"
 #include "engine/rewrite/driver.hpp"
 
 namespace regraft::engine {
+namespace {
+
+std::string why_idle(Graph& graph, const Program& program, const PatternBook& book, const Rule& rule) {
+  const std::vector<Miss> misses = explain(graph, program, book, {rule}).misses;
+  if (misses.empty()) return fmt::format("{} did not fire: no node has the operator that it begins with", rule.name);
+  return fmt::format("{} did not fire\n{}", rule.name, misses.front().reason.rendered);
+}
+
+}  // namespace
 
 Graph build_graph(const Program& program, const RuleTest& test, const GraphLiteral& literal) {
   Graph graph(program.dialect);
@@ -37,24 +47,46 @@ Graph build_graph(const Program& program, const RuleTest& test, const GraphLiter
   return graph;
 }
 
-std::optional<std::string> run_test(const Program& program, const PatternBook& book, const RuleTest& test) try {
-  Graph graph = build_graph(program, test, *test.given);
-  Driver driver(graph, program, book);
-  driver.run({Automaton(book, {&test.rule, 1})});
-  const bool has_fired = !driver.finish().firings.empty();
-  if (test.expected == nullptr) {
-    return has_fired ? std::optional(fmt::format("{} fired, and left\n{}", test.rule->name, text::print(graph)))
-                     : std::nullopt;
-  }
-  if (!has_fired) return fmt::format("{} did not fire on\n{}", test.rule->name, text::print(graph));
+TestOutcome run_test(const Program& program, const PatternBook& book, const RuleTest& test) {
+  TestOutcome outcome;
+  std::vector<std::string> actual;
+  try {
+    Graph graph = build_graph(program, test, *test.given);
+    Driver driver(graph, program, book);
+    driver.run({Automaton(book, {&test.rule, 1})});
+    outcome.has_fired = !driver.finish().firings.empty();
+    if (!outcome.has_fired)
+      return test.expected != nullptr ? TestOutcome{why_idle(graph, program, book, *test.rule)} : outcome;
 
-  Graph expected = build_graph(program, test, *test.expected);
-  Driver idle(expected, program, book);
-  if (have_same_structure(driver.inference(), idle.inference())) return std::nullopt;
-  idle.finish();
-  return fmt::format("expected\n{}but {} left\n{}", text::print(expected), test.rule->name, text::print(graph));
-} catch (const Error& error) {
-  return error.what();
+    actual = test_lines(driver.inference());
+    Graph expected = build_graph(program, test, test.expected != nullptr ? *test.expected : *test.given);
+    const Driver idle(expected, program, book);
+    if (test.expected != nullptr && have_same_structure(driver.inference(), idle.inference())) return outcome;
+    outcome.failure = fmt::format(
+        "{} {}\n{}", test.rule->name,
+        test.expected != nullptr ? "left another graph (- expected, + actual)" : "fired (- given, + actual)",
+        line_diff(test_lines(idle.inference()), actual));
+    outcome.failure->pop_back();
+  } catch (const Error& error) {
+    outcome.failure = error.what();
+  }
+  if (test.expected != nullptr) outcome.actual = std::move(actual);
+  return outcome;
+}
+
+std::string updated_text(std::span<const RuleTest> tests, std::span<const TestOutcome> outcomes) {
+  const std::string& original = tests.front().origin.source->text;
+  const std::string newline = original.find("\r\n") == std::string::npos ? "\n" : "\r\n";
+  std::string text = original;
+  for (size_t position = tests.size(); position-- > 0;) {
+    const std::vector<std::string>& lines = outcomes[position].actual;
+    if (lines.empty()) continue;
+    const std::string_view span = tests[position].expected_span;
+    text.replace(span.data() - original.data(), span.size(),
+                 lines.size() == 1 ? fmt::format("{{ {} }}", lines.front())
+                                   : fmt::format("{{{0}    {1}{0}  }}", newline, fmt::join(lines, newline + "    ")));
+  }
+  return text;
 }
 
 }  // namespace regraft::engine

@@ -27,9 +27,19 @@ struct Report {
   size_t merged = 0;
   /// The nodes that were carried through untouched, counted by cause and then by operator.
   std::map<std::string, std::map<std::string, size_t>> untouched;
+  std::string model;  ///< Its file's name.
+  std::map<std::string, size_t> operators_before;
+  std::map<std::string, size_t> operators_after;
+  bool is_stopped = false;  ///< By `Watch::stop_after`, with more to do.
 
-  /// The counts of rules, folds and merges. The file appears whole or not at all.
+  // Only with `Watch::profiles`. By a rule's name, or by the engine's own `(fold)`, `(merge)`, `(infer)` or `(search)`.
+  std::map<std::string, double> seconds;
+  std::map<std::string, Step> examples;  ///< The first of each.
+
+  /// The counts and the times. Each file appears whole or not at all.
   void write_json(const std::filesystem::path& path) const;
+  /// One page that needs no other file, with a drawing of each example.
+  void write_html(const std::filesystem::path& path) const;
 };
 
 /// A pipeline with its rules compiled. It is immutable, so threads may share it. Every failure is an Error.
@@ -38,7 +48,7 @@ class Optimizer {
   explicit Optimizer(const std::string& dialect, const Options& options = {});
 
   /// After an Error the model is valid, and partly rewritten.
-  Report run(Model& model, const Assumptions& assumptions = {}) const;
+  Report run(Model& model, const Assumptions& assumptions = {}, const Watch& watch = {}) const;
 
  private:
   struct Compiled;

@@ -8,23 +8,32 @@
 
 namespace regraft {
 
-/// Throws an Error with all mistakes in a rules file and in what it imports.
-void check_rules(const std::filesystem::path& file);
+/// Throws an Error with all mistakes in a rules file and in what it imports. Returns its warnings.
+std::vector<Diagnostic> check_rules(const std::filesystem::path& file);
 
 struct TestResult {
   std::string title;
   std::string place;                   ///< `file:line`.
   std::optional<std::string> failure;  ///< Nothing if it passed.
+  std::string rule;
+  bool has_fired = false;
+  bool is_updated = false;
 };
 
-/// Checks a rules file as `check_rules` does, and runs its `test` blocks.
-std::vector<TestResult> test_rules(const std::filesystem::path& file);
+/// Checks a rules file as `check_rules` does, and runs its `test` blocks. With `updates`, where a rule fires and leaves
+/// another graph than a test expects, that graph is written into the file.
+std::vector<TestResult> test_rules(const std::filesystem::path& file, bool updates = false);
 
 struct RuleSummary {
   std::string name;
   std::string phase;
-  std::string place;  ///< `file:line`, under rules/.
+  std::string place;         ///< `file:line`. Built-in files lie under rules/.
+  std::string comment;       ///< The one above it.
+  std::string file_comment;  ///< The one that its file begins with.
 };
+
+/// The rules that a file itself holds.
+std::vector<RuleSummary> rules_in(const std::filesystem::path& file);
 
 struct OperatorSummary {
   std::string name;

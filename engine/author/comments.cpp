@@ -1,0 +1,37 @@
+#include "engine/author/comments.hpp"
+
+#include <boost/algorithm/string.hpp>
+
+namespace regraft::engine {
+namespace {
+
+/// Those before the definition's own.
+std::vector<std::string> lines_before(const Origin& origin) {
+  std::vector<std::string> lines;
+  boost::split(lines, std::string_view(origin.source->text.data(), origin.span.data()),
+               [](char each) { return each == '\n'; });
+  lines.pop_back();
+  return lines;
+}
+
+bool is_comment(const std::string& line) { return line.starts_with('#'); }
+
+std::string prose(std::span<const std::string> lines) {
+  std::string text;
+  for (const std::string& line : lines) text += (text.empty() ? "" : " ") + boost::trim_copy(line.substr(1));
+  return text;
+}
+
+}  // namespace
+
+std::string comment_above(const Origin& origin) {
+  const std::vector<std::string> lines = lines_before(origin);
+  return prose({std::find_if_not(lines.rbegin(), lines.rend(), is_comment).base(), lines.end()});
+}
+
+std::string opening_comment(const Origin& origin) {
+  const std::vector<std::string> lines = lines_before(origin);
+  return prose({lines.begin(), std::ranges::find_if_not(lines, is_comment)});
+}
+
+}  // namespace regraft::engine

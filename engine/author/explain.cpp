@@ -99,6 +99,8 @@ class Explainer final : public Observer {
     consider({Stage::replacement}, [&]() -> Finding {
       const std::string_view span = rule_.replacement.span;
       if (refusal == Refusal::too_large) return {span, "its new constants would pass the size budget"};
+      if (refusal == Refusal::rounds)
+        return {rule_.name, "the rule `rounds`, and an operator that magnifies rounding depends on this node"};
       if (refusal == Refusal::impossible)
         return {span, "this would change nothing, close a cycle or lose a name that has to stay"};
       Evaluator evaluator = driver_.evaluator(best_.root);

@@ -75,6 +75,7 @@ bool hides(const Program& program, const PatternBook& book, const Rule& earlier,
   const Variants& narrow = book[later];
   if (narrow.empty() || narrow.front().root->candidates.empty()) return false;
   const int version = std::max(narrow.front().root->candidates.front()->versions.since, 1);
+  if (earlier.rounds && !later.rounds) return false;
   if (earlier.replaced || !is_always_built(earlier.replacement, version)) return false;
 
   // The same words mean the same after the same pattern and lines.

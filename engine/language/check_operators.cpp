@@ -136,7 +136,10 @@ void Checker::declare(const RuleFile& file, const Tree& tree, std::map<std::stri
     error(file, trait, fmt::format("unknown trait `{}`{}", trait, syntax::did_you_mean(trait, names)));
   }
   for (const Tree& name : tree[0].children) {
-    if (is_users.try_emplace(name.text, !file.is_built_in).first->second && file.is_built_in) continue;
+    if (is_users.try_emplace(name.text, !file.is_built_in).first->second && file.is_built_in) {
+      has_replaced_operators_ = true;
+      continue;
+    }
     const size_t dot = name.text.rfind('.');
     OperatorFamily& family = program_.operators[name.text];
     family.qualified_name = name.text;

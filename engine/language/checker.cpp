@@ -112,6 +112,7 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree) {
   }
   Rule& rule = program_.rules.emplace_back(Rule{name, {file.source, name, file.is_built_in}, file.phase});
   rules_[name] = &rule;
+  const size_t misfits_before = misfits_;
   Scope scope(rule.frame_size);
   ExpressionChecker expressions(*this, file, scope);
   PatternChecker patterns(*this, file, scope);
@@ -131,6 +132,9 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree) {
     error(file, replacement->text, fmt::format("a replacement is a tensor, not `{}`", to_text(rule.replacement.sort)));
   }
   note_unused(file, scope);
+  if (!file.is_built_in || misfits_ == misfits_before) return;
+  rules_.erase(name);
+  program_.rules.pop_back();
 }
 
 void Checker::check_test(const RuleFile& file, const Tree& tree) {
@@ -178,6 +182,11 @@ const OperatorFamily* Checker::family(const RuleFile& file, std::string_view nam
 }
 
 void Checker::error(const RuleFile& file, std::string_view span, std::string message) {
+  // Built-in text was written for the built-in declarations. What does not fit a user's instead is left out.
+  if (file.is_built_in && has_replaced_operators_) {
+    ++misfits_;
+    return;
+  }
   diagnostics_.error(*file.source, span, std::move(message));
 }
 

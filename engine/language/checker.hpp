@@ -57,6 +57,8 @@ class Checker {
   Program& program_;
   syntax::Diagnostics& diagnostics_;
   std::set<std::string_view> traits_;
+  bool has_replaced_operators_ = false;
+  size_t misfits_ = 0;
   std::map<const syntax::Tree*, const Function*> functions_;
   std::map<const syntax::Tree*, const Fact*> facts_;
   std::map<const syntax::Tree*, Datum> parameters_;

@@ -66,7 +66,9 @@ def distance(want: list[list[np.ndarray]], got: list[list[np.ndarray]]) -> float
 def judge_model(name: str, regraft: Path, result: Path) -> bool:
     repository, file, make_feed = MODELS[name]
     source = Path(hf_hub_download(repository, file))
-    fault = judge.optimize(regraft, source, result) or judge.fault(source, result, []) or judge.unsettled(regraft, result)
+    fault = (
+        judge.optimize(regraft, source, result) or judge.fault(source, result, []) or judge.unsettled(regraft, result)
+    )
     if fault:
         print(f"{name}: {fault}")
         return False

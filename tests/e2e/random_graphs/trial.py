@@ -69,12 +69,13 @@ def observe(sample: Sample, source: Path) -> list[Observation]:
 
 def is_disputed(sample: Sample, feed: judge.Feed, want: list[np.ndarray]) -> bool:
     """Whether the original has an empty tensor on this feed, and ONNX's own evaluator disagrees with ONNX Runtime,
-    some of whose kernels return a wrong shape or unwritten memory for one."""
+    some of whose kernels return a wrong shape or unwritten memory for one. Its Reshape even answers for a -1 beside
+    a size of 0, which the specification calls invalid."""
     try:
         with warnings.catch_warnings(action="ignore"):
             values = ReferenceEvaluator(sample.model).run(None, feed, intermediate=True)
-    except Exception:  # It raises whatever NumPy does.
-        return False
+    except Exception as error:  # It raises whatever NumPy does.
+        return "cannot reshape array of size 0" in str(error)
     assert isinstance(values, dict)
     if not any(isinstance(value, np.ndarray) and value.size == 0 for value in values.values()):
         return False
@@ -107,7 +108,8 @@ def behaviour_fault(sample: Sample, result: Path, observations: list[Observation
     try:
         session = judge.session(exposed)
     except Exception as error:
-        return f"does not load: {str(error)[:300]}"
+        is_void = all(is_disputed(sample, *observation) for observation in observations)
+        return None if is_void else f"does not load: {str(error)[:300]}"
     for feed, want in observations:
         try:
             got = session.run(None, feed)

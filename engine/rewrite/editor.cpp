@@ -51,6 +51,7 @@ bool Editor::replace(Replacement replacement, NodeId root) {
   std::vector<ValueId> released = old_values;
   for (const RegionId body : drafts.inlined()) {
     for (const NodeId node : graph[body].nodes) worklist.add(node, reach);
+    for (const ValueId stored : graph[body].stored) worklist.add_readers(stored, 0);
     std::ranges::copy(graph.outputs(body), std::back_inserter(released));
     graph.set_outputs(body, {});
     graph.hoist(body);

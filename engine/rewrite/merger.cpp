@@ -25,13 +25,13 @@ bool Merger::replace(Replacement replacement) {
 }
 
 void Merger::merge_constant(ValueId constant) {
-  if (std::exchange(is_listed_.grow_to(constant), true)) return;
   const Value& value = graph_[constant];
+  if (std::exchange(listed_in_.grow_to(constant), value.region) == value.region) return;
   auto& alike = constants_[boost::hash_value(std::pair(value.data.sample_hash(), value.region))];
   alike.erase(std::remove_if(alike.begin(), alike.end(), [&](ValueId other) { return !graph_[other].alive; }),
               alike.end());
   for (const ValueId other : alike) {
-    if (graph_[other].region != value.region || graph_[other].data != value.data) continue;
+    if (other == constant || graph_[other].region != value.region || graph_[other].data != value.data) continue;
     if (replace({{constant}, {other}})) return;
     // This one is an output, so the other has to yield.
     replace({{other}, {constant}});

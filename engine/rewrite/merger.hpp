@@ -32,7 +32,7 @@ class Merger {
   boost::unordered_flat_map<size_t, boost::container::small_vector<ValueId, 1>> constants_;
   boost::unordered_flat_map<size_t, NodeId> nodes_;
   boost::unordered_flat_map<size_t, ValueId> symbolic_;
-  IdTable<ValueId, bool> is_listed_;
+  IdTable<ValueId, RegionId> listed_in_;  ///< Inlining moves a constant among others.
   size_t count_ = 0;
 };
 

@@ -5,11 +5,11 @@
 
 namespace regraft::cli {
 
-int check(const Files& files) {
+int check(const Files& files, const Natives& natives) {
   int status = kDone;
   for (const std::filesystem::path& file : files) {
     try {
-      for (const Diagnostic& warning : check_rules(file)) print_marked(stderr, warning.rendered + '\n');
+      for (const Diagnostic& warning : check_rules(file, natives)) print_marked(stderr, warning.rendered + '\n');
     } catch (const Error& error) {
       print_error(error);
       status = kFailed;

@@ -20,6 +20,9 @@ struct RunArguments {
   Assumptions assumptions;
   bool traces = false;
   std::optional<size_t> stop_after;
+  std::vector<std::string> kept_outputs;  ///< Empty for all.
+  bool freezes_initializers = false;
+  ExternalData external_data = ExternalData::automatic;
 };
 
 struct MatchArguments {
@@ -54,8 +57,8 @@ struct RulesArguments {
 /// Takes `NAME:1,3,224,224`. Returns what is wrong with it, or nothing.
 std::string add_input_shape(const std::string& text, Assumptions& assumptions);
 int run(const RunArguments& arguments);
-int check(const Files& files);
-int test(const Files& files, bool updates);
+int check(const Files& files, const Natives& natives);
+int test(const Files& files, bool updates, const Natives& natives);
 int match(const MatchArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int show(const ShowArguments& arguments);

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <regraft/version.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
@@ -21,6 +22,14 @@ CLI::Option* add_count(CLI::App& app, const char* name, Count& count, const char
     return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos ? "" : "this is no count";
   };
   return app.add_option(name, count, help)->type_name("N")->check(fault);
+}
+
+void add_plugin_flag(CLI::App& app, Natives& natives) {
+  const auto load = [&natives](const std::vector<std::string>& libraries) {
+    for (const std::string& library : libraries) natives.load(library);
+  };
+  repeatable(app.add_option_function<std::vector<std::string>>("--plugin", load, "Add a shared library's natives"),
+             "LIB");
 }
 
 /// The flags that say which rules there are, and what they may rely on.
@@ -57,12 +66,23 @@ void add_flags(CLI::App& run, RunArguments& arguments) {
   add_model(run, arguments.model);
   run.add_option("-o,--output", arguments.output, "Where to write the result")->type_name("FILE")->required();
   add_rule_flags(run, arguments.options.rule_files, arguments.options.parameters, arguments.assumptions);
+  add_plugin_flag(run, arguments.options.natives);
   run.add_flag("--only", arguments.options.only_rule_files,
                "Run nothing but your rules: no built-in rule, folding or merging");
   run.add_option("--pipeline", arguments.options.pipeline,
                  "A built-in pipeline, or your own; `none` only reads and writes")
       ->type_name("NAME|FILE");
   repeatable(run.add_option("--disable", arguments.options.disabled_rules, "Leave a rule out"), "RULE");
+  run.add_flag("!--no-fold", arguments.options.folds, "Do not turn nodes whose results are known into constants");
+  repeatable(run.add_option("--keep-output", arguments.kept_outputs, "Make such values the only outputs"), "NAME");
+  run.add_flag("--freeze-initializers", arguments.freezes_initializers,
+               "Treat initializers that are listed as inputs as constants");
+  const std::map<std::string, ExternalData> choices{
+      {"auto", ExternalData::automatic}, {"always", ExternalData::always}, {"never", ExternalData::never}};
+  const auto choose = [&arguments, choices](const std::string& name) { arguments.external_data = choices.at(name); };
+  run.add_option_function<std::string>("--external-data", choose, "Whether large tensors go to a data file")
+      ->type_name("WHEN")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
   run.add_option("--report", arguments.report, "Write what was done, as JSON or as a web page")
       ->type_name("FILE.{json,html}")
       ->check([](const std::string& path) {
@@ -82,6 +102,7 @@ void add_flags(CLI::App& match, MatchArguments& arguments) {
   CLI::Option* count = match.add_flag("--count", arguments.only_counts, "Print only how many there are");
   match.add_flag("--json", arguments.is_json, "Print them as JSON")->excludes(count);
   add_rule_flags(match, arguments.options.rule_files, arguments.options.parameters, arguments.options.assumptions);
+  add_plugin_flag(match, arguments.options.natives);
 }
 
 void add_flags(CLI::App& explain, ExplainArguments& arguments) {
@@ -90,6 +111,7 @@ void add_flags(CLI::App& explain, ExplainArguments& arguments) {
   explain.add_option("--node", arguments.node, "Try the rule at this node alone")->type_name("NAME");
   add_count(explain, "--most", arguments.most, "How many nodes to list")->capture_default_str();
   add_rule_flags(explain, arguments.options.rule_files, arguments.options.parameters, arguments.options.assumptions);
+  add_plugin_flag(explain, arguments.options.natives);
 }
 
 void add_flags(CLI::App& show, ShowArguments& arguments) {
@@ -125,14 +147,15 @@ int parse_and_run(int argument_count, char** arguments) {
   add_flags(*add("explain", "Say why a rule does not fire", [&] { return explain(explain_arguments); }),
             explain_arguments);
   Files files;
-  add("check", "Find the mistakes in rules files", [&] { return check(files); })
-      ->add_option("files", files)
-      ->type_name("RULES")
-      ->required();
+  Natives natives;
+  CLI::App& checks = *add("check", "Find the mistakes in rules files", [&] { return check(files, natives); });
+  checks.add_option("files", files)->type_name("RULES")->required();
+  add_plugin_flag(checks, natives);
   bool updates = false;
-  CLI::App& tests = *add("test", "Run the tests in rules files", [&] { return test(files, updates); });
+  CLI::App& tests = *add("test", "Run the tests in rules files", [&] { return test(files, updates, natives); });
   tests.add_option("files", files)->type_name("RULES")->required();
   tests.add_flag("--update", updates, "Write what a rule leaves into each `expect` that differs");
+  add_plugin_flag(tests, natives);
   ShowArguments show_arguments;
   add_flags(*add("show", "Print a model as text, or for Graphviz", [&] { return show(show_arguments); }),
             show_arguments);

@@ -21,12 +21,14 @@ Outcome rewrite(const RunArguments& arguments) {
   if (arguments.traces) watch.on_step = [](const Step& step) { print_marked(stdout, step.diff() + '\n'); };
 
   Model model = Model::read(arguments.model);
+  if (!arguments.kept_outputs.empty()) model.keep_outputs(arguments.kept_outputs);
+  if (arguments.freezes_initializers) model.freeze_initializers();
   Outcome outcome{.bytes_before = model.file_size()};
   progress.activity = "rewriting";
   outcome.report = Optimizer(model.dialect(), arguments.options).run(model, arguments.assumptions, watch);
   progress.activity = "writing";
   progress.steps = 0;
-  outcome.bytes_after = model.write(arguments.output);
+  outcome.bytes_after = model.write(arguments.output, arguments.external_data);
   outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return outcome;
 }

@@ -8,7 +8,7 @@
 
 namespace regraft::cli {
 
-int test(const Files& files, bool updates) {
+int test(const Files& files, bool updates, const Natives& natives) {
   size_t passed = 0;
   size_t failed = 0;
   size_t broken = 0;
@@ -16,14 +16,14 @@ int test(const Files& files, bool updates) {
   std::set<std::string> fired;
   for (const std::filesystem::path& file : files) {
     try {
-      for (const TestResult& result : test_rules(file, updates)) {
+      for (const TestResult& result : test_rules(file, updates, natives)) {
         ++(result.failure ? failed : passed);
         if (result.has_fired) fired.insert(result.rule);
         if (result.is_updated) fmt::print("{}: {:?} updated\n", result.place, result.title);
         if (result.failure)
           print_marked(stdout, fmt::format("{}: {:?} failed: {}\n", result.place, result.title, *result.failure));
       }
-      std::ranges::move(rules_in(file), std::back_inserter(rules));
+      std::ranges::move(rules_in(file, natives), std::back_inserter(rules));
     } catch (const Error& error) {
       print_error(error);
       ++broken;

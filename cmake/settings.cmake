@@ -11,7 +11,6 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
@@ -25,7 +24,7 @@ target_link_libraries(regraft_settings INTERFACE Boost::headers fmt::fmt)
 # Contraction is off so that folded weights are the same bytes on every processor.
 target_compile_options(regraft_settings INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
-  $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
+  $<$<BOOL:${REGRAFT_WERROR}>:-Werror>)
 if(REGRAFT_SANITIZE)
   target_compile_options(regraft_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_definitions(regraft_settings INTERFACE _GLIBCXX_ASSERTIONS)

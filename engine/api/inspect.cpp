@@ -16,9 +16,11 @@ namespace {
 class Inquiry {
  public:
   Inquiry(engine::Graph& graph, const InspectOptions& options, std::optional<syntax::Source> query = {})
-      : program(engine::load_with_built_in(
-            {.dialect = std::string(graph.dialect), .settings = options.parameters, .query = std::move(query)},
-            options.rule_files)),
+      : program(engine::load_with_built_in({.dialect = std::string(graph.dialect),
+                                            .files = engine::read_sources(options.rule_files, options.rule_texts),
+                                            .settings = options.parameters,
+                                            .query = std::move(query)},
+                                           options.natives)),
         book(*program),
         sizes{options.assumptions.input_shapes, options.assumptions.sizes},
         graph_(graph) {
@@ -30,7 +32,7 @@ class Inquiry {
     for (auto& [input, type] : stated_) graph_[input].stated = std::move(type);
   }
 
-  std::unique_ptr<const engine::Program> program;
+  std::shared_ptr<const engine::Program> program;
   engine::PatternBook book;
   engine::InputSizes sizes;
 
@@ -53,7 +55,7 @@ auto naming_the_file(const std::filesystem::path& path, const auto& work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", path.string(), error.what()));
+    std::throw_with_nested(Error(fmt::format("{}: {}", path.string(), error.what())));
   }
 }
 

@@ -2,9 +2,21 @@
 
 #include "engine/api/formats.hpp"
 #include "engine/api/model_state.hpp"
+#include "engine/formats/onnx/onnx.hpp"
 #include "engine/formats/text/text.hpp"
 
 namespace regraft {
+namespace {
+
+constexpr std::string_view kInMemory = "<model>";
+
+}  // namespace
+
+Model::Model(const std::string& dialect, int opset)
+    : Model(std::make_unique<State>(State{kInMemory, engine::Graph(dialect)})) {
+  state_->graph[state_->graph.main()].opsets.push_back({"", opset});
+  state_->graph.edited = true;
+}
 
 Model::Model(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Model::Model(Model&& other) noexcept = default;
@@ -15,13 +27,42 @@ Model Model::read(const std::filesystem::path& path) {
   return Model(std::make_unique<State>(State{path, engine::read_any(path)}));
 }
 
-size_t Model::write(const std::filesystem::path& path) const {
+size_t Model::write(const std::filesystem::path& path, ExternalData external_data) const {
   const engine::Format& format = engine::format_of(path);
   if (!format.dialect.empty() && format.dialect != dialect()) {
     throw Error(fmt::format("{}: such a file holds {} models, and this one is {}; choose another extension",
                             path.string(), format.dialect, dialect()));
   }
-  return format.write(state_->graph, path);
+  if (external_data == ExternalData::automatic) return format.write(state_->graph, path);
+  if (format.dialect != "onnx")
+    throw Error(fmt::format("{}: only ONNX files have a choice of external data", path.string()));
+  return engine::onnx::write_with(state_->graph, path, external_data == ExternalData::always);
+}
+
+Model Model::from_bytes(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
+  auto file = std::make_shared<const engine::MappedFile>(kInMemory, bytes, std::move(owner));
+  return Model(std::make_unique<State>(State{kInMemory, engine::onnx::read_mapped(std::move(file))}));
+}
+
+Model Model::from_bytes(std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return from_bytes(std::as_bytes(std::span(*owner)), owner);
+}
+
+void Model::to_bytes(const std::function<std::byte*(size_t)>& allocate) const {
+  if (dialect() != "onnx") {
+    throw Error(fmt::format("{}: only ONNX models become bytes, and this one is {}", state_->path.string(), dialect()));
+  }
+  engine::onnx::write_to_memory(state_->graph, state_->path, allocate);
+}
+
+std::string Model::to_bytes() const {
+  std::string bytes;
+  to_bytes([&](size_t size) {
+    bytes.resize(size);
+    return reinterpret_cast<std::byte*>(bytes.data());
+  });
+  return bytes;
 }
 
 std::string Model::dialect() const { return std::string(state_->graph.dialect); }

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <regraft/model.hpp>
+#include <set>
 
 #include "engine/graph/graph.hpp"
 
 struct regraft::Model::State {
-  std::filesystem::path path;
+  std::filesystem::path path;  ///< For messages.
   engine::Graph graph;
+  /// Of the values, kept by builders. Whatever else renames or removes values resets it.
+  std::optional<std::set<std::string_view>> taken_names;
 };

@@ -34,7 +34,7 @@ auto untouched_nodes(const Graph& graph, const Program& program, const Inference
 }  // namespace
 
 struct Optimizer::Compiled {
-  Compiled(std::unique_ptr<const Program> loaded, Pipeline pipeline, const RuleChoice& choice)
+  Compiled(std::shared_ptr<const Program> loaded, Pipeline pipeline, const RuleChoice& choice)
       : program(std::move(loaded)), book(*program), phases(plan_phases(std::move(pipeline), *program, book, choice)) {}
 
   void rewrite(engine::Graph& graph, const InputSizes& sizes, const Watch& watch, Report& report) const {
@@ -56,7 +56,7 @@ struct Optimizer::Compiled {
     report.untouched = untouched_nodes(graph, *program, driver.inference());
   }
 
-  std::unique_ptr<const Program> program;
+  std::shared_ptr<const Program> program;
   PatternBook book;
   std::vector<Phase> phases;
 };
@@ -65,9 +65,13 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options) {
   Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
-  compiled_ = std::make_shared<const Compiled>(
-      load_with_built_in({.dialect = dialect, .settings = options.parameters}, files), std::move(pipeline),
-      RuleChoice{options.only_rule_files, options.disabled_rules});
+  auto program = load_with_built_in(
+      {.dialect = dialect, .files = read_sources(files, options.rule_texts), .settings = options.parameters},
+      options.natives);
+  auto compiled = std::make_shared<Compiled>(std::move(program), std::move(pipeline),
+                                             RuleChoice{options.only_rule_files, options.disabled_rules});
+  for (Phase& phase : compiled->phases) phase.folds = phase.folds && options.folds;
+  compiled_ = std::move(compiled);
 }
 
 Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch& watch) const try {
@@ -75,6 +79,7 @@ Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch&
   const Program& program = *compiled_->program;
   if (graph.dialect != program.dialect)
     throw Error(fmt::format("its dialect is {}, not {}", graph.dialect, program.dialect));
+  model.state_->taken_names.reset();
   const InputSizes sizes{assumptions.input_shapes, assumptions.sizes};
   Report report{.model = model.state_->path.filename().string(), .operators_before = model.operator_counts()};
   if (!compiled_->phases.empty() || !sizes.shapes.empty() || !sizes.assumptions.empty())
@@ -82,8 +87,10 @@ Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch&
   if (!report.is_stopped) check_forbidden(graph, program, compiled_->book, sizes);
   report.operators_after = model.operator_counts();
   return report;
+} catch (const Cancelled&) {
+  throw;
 } catch (const Error& error) {
-  throw Error(fmt::format("{}: {}", model.state_->path.string(), error.what()));
+  std::throw_with_nested(Error(fmt::format("{}: {}", model.state_->path.string(), error.what())));
 }
 
 }  // namespace regraft

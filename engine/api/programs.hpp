@@ -1,15 +1,20 @@
 #pragma once
 
+#include <regraft/optimizer.hpp>
+
 #include "engine/language/load.hpp"
 
 namespace regraft::engine {
 
-/// Users' files together with the built-in ones and the shipped natives. With no dialect, it is that of the files.
-std::unique_ptr<const Program> load_with_built_in(const std::string& dialect,
+/// The files' contents, and then the texts.
+std::vector<syntax::Source> read_sources(std::span<const std::filesystem::path> files,
+                                         std::span<const RuleText> texts = {});
+
+/// Users' rules and natives together with the built-in ones. With no dialect, it is that of the files.
+std::shared_ptr<const Program> load_with_built_in(LoadRequest request, const Natives& natives = {});
+std::shared_ptr<const Program> load_with_built_in(const std::string& dialect,
                                                   std::span<const std::filesystem::path> files,
-                                                  syntax::Tests tests = syntax::Tests::skip);
-/// The same, with the files added to those of a request.
-std::unique_ptr<const Program> load_with_built_in(LoadRequest request,
-                                                  std::span<const std::filesystem::path> files = {});
+                                                  syntax::Tests tests = syntax::Tests::skip,
+                                                  const Natives& natives = {});
 
 }  // namespace regraft::engine

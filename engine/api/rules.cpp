@@ -20,8 +20,8 @@ RuleSummary summary_of(const engine::Rule& rule) {
 
 /// The tests of one text, which have been run.
 struct TestRun {
-  explicit TestRun(syntax::Source source)
-      : program(engine::load_with_built_in({.files = {std::move(source)}, .tests = syntax::Tests::parse})) {
+  TestRun(syntax::Source source, const Natives& natives)
+      : program(engine::load_with_built_in({.files = {std::move(source)}, .tests = syntax::Tests::parse}, natives)) {
     const engine::PatternBook book(*program);
     for (const engine::RuleTest& test : program->tests) outcomes.push_back(run_test(*program, book, test));
   }
@@ -36,20 +36,20 @@ struct TestRun {
     return all;
   }
 
-  std::unique_ptr<const engine::Program> program;
+  std::shared_ptr<const engine::Program> program;
   std::vector<engine::TestOutcome> outcomes;
 };
 
 bool is_outdated(const engine::TestOutcome& outcome) { return !outcome.actual.empty(); }
 
 /// The file changes only if all that is written into it reads back as the same graphs.
-std::vector<TestResult> update(const std::filesystem::path& file, const TestRun& old_run) {
+std::vector<TestResult> update(const std::filesystem::path& file, const TestRun& old_run, const Natives& natives) {
   const std::string text = updated_text(old_run.program->tests, old_run.outcomes);
   const std::string refusal =
       fmt::format("{}: not updated, since a graph that a rule left cannot be spelled in a test", file.string());
   std::vector<TestResult> results;
   try {
-    results = TestRun({file.string(), text}).results();
+    results = TestRun({file.string(), text}, natives).results();
   } catch (const Error& error) {
     throw Error(fmt::format("{}\n{}", refusal, error.what()));
   }
@@ -64,18 +64,18 @@ std::vector<TestResult> update(const std::filesystem::path& file, const TestRun&
 
 }  // namespace
 
-std::vector<Diagnostic> check_rules(const std::filesystem::path& file) {
-  const auto program = engine::load_with_built_in("", {&file, 1}, syntax::Tests::parse);
+std::vector<Diagnostic> check_rules(const std::filesystem::path& file, const Natives& natives) {
+  const auto program = engine::load_with_built_in("", {&file, 1}, syntax::Tests::parse, natives);
   return find_warnings(*program, engine::PatternBook(*program));
 }
 
-std::vector<TestResult> test_rules(const std::filesystem::path& file, bool updates) {
-  const TestRun run(engine::read_source(file));
-  return updates && std::ranges::any_of(run.outcomes, is_outdated) ? update(file, run) : run.results();
+std::vector<TestResult> test_rules(const std::filesystem::path& file, bool updates, const Natives& natives) {
+  const TestRun run(engine::read_source(file), natives);
+  return updates && std::ranges::any_of(run.outcomes, is_outdated) ? update(file, run, natives) : run.results();
 }
 
-std::vector<RuleSummary> rules_in(const std::filesystem::path& file) {
-  const auto program = engine::load_with_built_in("", {&file, 1});
+std::vector<RuleSummary> rules_in(const std::filesystem::path& file, const Natives& natives) {
+  const auto program = engine::load_with_built_in("", {&file, 1}, syntax::Tests::skip, natives);
   std::vector<RuleSummary> rules;
   for (const engine::Rule& rule : program->rules) {
     if (!rule.origin.is_built_in) rules.push_back(summary_of(rule));

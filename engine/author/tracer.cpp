@@ -23,7 +23,7 @@ std::string Step::diff() const {
 namespace engine {
 namespace {
 
-constexpr size_t kBeginsPerLookAtClock = 256;
+constexpr size_t kBeginsPerLookAtClock = 16;
 constexpr std::chrono::milliseconds kProgressInterval(100);
 
 double seconds_of(std::chrono::duration<double> duration) { return duration.count(); }
@@ -31,7 +31,8 @@ double seconds_of(std::chrono::duration<double> duration) { return duration.coun
 }  // namespace
 
 Observer& Tracer::if_needed() {
-  return watch_.on_step || watch_.on_progress || watch_.stop_after || watch_.profiles ? *this : idle();
+  const bool may_stop = watch_.stop_after || watch_.cancel.stop_possible();
+  return watch_.on_step || watch_.on_progress || may_stop || watch_.profiles ? *this : idle();
 }
 
 void Tracer::finish(Report& report) {
@@ -47,6 +48,8 @@ void Tracer::begin(std::string_view cause) {
     times_[cause_] += now - std::exchange(last_begun_, now);
   }
   cause_ = cause;
+  if (cause.empty()) return;  // The run is over.
+  if (watch_.cancel.stop_requested()) throw Cancelled();
   if (watch_.on_progress && ++begin_count_ % kBeginsPerLookAtClock == 0) tell_progress();
 }
 

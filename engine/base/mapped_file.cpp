@@ -52,12 +52,20 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)), des
   bytes_ = {static_cast<const std::byte*>(address), size};
 }
 
+MappedFile::MappedFile(std::filesystem::path name, std::span<const std::byte> bytes, std::shared_ptr<const void> owner)
+    : path_(std::move(name)), bytes_(bytes), owner_(std::move(owner)) {}
+
 MappedFile::~MappedFile() {
+  if (is_in_memory()) return;
   if (!bytes_.empty()) ::munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
   ::close(descriptor_);
 }
 
 void MappedFile::read(size_t offset, std::span<std::byte> target) const {
+  if (is_in_memory()) {
+    std::ranges::copy(bytes_.subspan(offset, target.size()), target.begin());
+    return;
+  }
   while (!target.empty()) {
     const ssize_t count = ::pread(descriptor_, target.data(), target.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
@@ -72,7 +80,7 @@ void MappedFile::read(size_t offset, std::span<std::byte> target) const {
 void MappedFile::evict(size_t offset, size_t size) const {
   // A fault also maps its neighbours, up to a whole huge page, so those go too.
   constexpr size_t kHugePage = size_t{2} << 20;
-  if (size == 0 || offset >= bytes_.size()) return;
+  if (is_in_memory() || size == 0 || offset >= bytes_.size()) return;
   const size_t begin = offset / kHugePage * kHugePage;
   const size_t end = std::min((offset + size + kHugePage - 1) / kHugePage * kHugePage, bytes_.size());
   ::madvise(const_cast<std::byte*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);

@@ -78,6 +78,7 @@ void OutputFile::write(size_t offset, std::span<const std::byte> bytes) const {
 }
 
 void OutputFile::copy(size_t offset, const FileRange& source) const {
+  if (source.file->is_in_memory()) return write(offset, source.file->bytes().subspan(source.offset, source.size));
   size_t done = 0;
   while (done < source.size) {
     auto from = static_cast<off_t>(source.offset + done);

@@ -14,6 +14,7 @@ class DeclaredNode {
   DeclaredNode(const Knowledge& known, NodeId id, const Declaration& declaration)
       : known_(known), id_(id), node_(known.graph()[id]), declaration_(declaration) {}
 
+  [[nodiscard]] NodeId id() const { return id_; }
   [[nodiscard]] const Node& node() const { return node_; }
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
   [[nodiscard]] int version() const { return known_.graph()[node_.op].version; }

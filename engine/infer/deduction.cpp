@@ -1,9 +1,12 @@
 #include "engine/infer/deduction.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "engine/language/conversion.hpp"
 #include "engine/language/evaluator.hpp"
+#include "engine/language/users_natives.hpp"
 #include "engine/native/registry.hpp"
 
 namespace regraft::engine {
@@ -78,6 +81,7 @@ class Deduction {
 
   void deduce_contents() {
     for (const Expression& formula : formulas_.values) {
+      formula_ = &formula;
       const auto contents = evaluator_.evaluate(formula, frame_);
       if (contents && adopt_all(*contents)) return;
     }
@@ -133,7 +137,7 @@ class Deduction {
   bool adopt(const Datum& contents, ValueFacts& result) const {
     if (contents.is<Unknown>() || contents.is<None>()) return false;
     const auto count = static_count(result.type);
-    if (count && contents.is<List>() && contents.as<List>().size() != *count) return false;
+    if (count && contents.is<List>() && contents.as<List>().size() != *count) return reject(contents, result.type);
     Tensor constant = known_.constant(contents);
     try {
       const bool has_type = count && result.type.element != ElementType::unknown;
@@ -141,10 +145,10 @@ class Deduction {
         constant =
             has_type ? make_tensor(result.type.element, *static_extents(result.type), contents) : make_tensor(contents);
     } catch (const Declined&) {
-      return false;
+      return reject(contents, result.type);
     }
     if (constant) {
-      if (provably_differ(type_of(constant), result.type)) return false;
+      if (provably_differ(type_of(constant), result.type)) return reject(constant, result.type);
       result = {type_of(constant), constant};
       return true;
     }
@@ -155,10 +159,22 @@ class Deduction {
     return true;
   }
 
+  /// False, unless a user's native had a part in the contents. That is a mistake which its author must hear of.
+  bool reject(const Datum& contents, const TensorType& declared) const {
+    const std::string natives = users_natives_in(formulas_.lines, *formula_);
+    if (natives.empty()) return false;
+    const std::string given = contents.is<Tensor>()
+                                  ? to_text(type_of(contents.as<Tensor>()))
+                                  : fmt::format("{} elements", contents.is<List>() ? contents.as<List>().size() : 1);
+    throw NativeFailure(
+        fmt::format("the native {} led to {}, where {} is declared", natives, given, to_text(declared)));
+  }
+
   const Knowledge& known_;
   const DeclaredNode& node_;
   const Declaration& declaration_;
   const Formulas& formulas_;
+  const Expression* formula_ = nullptr;  ///< The one whose contents are at hand.
   Frame frame_;
   Evaluator evaluator_;
   std::vector<ValueFacts> results_;
@@ -167,8 +183,10 @@ class Deduction {
 }  // namespace
 
 std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
-                                              std::optional<size_t> result_count) {
+                                              std::optional<size_t> result_count) try {
   return Deduction(known, node, result_count).run();
+} catch (const NativeFailure& failure) {
+  failure.throw_at(known.graph(), node.id());
 }
 
 }  // namespace regraft::engine

@@ -34,6 +34,7 @@ struct Native {
   std::vector<NativeParameter> parameters;
   Sort result;
   std::function<Datum(std::span<const Datum>)> function;
+  bool is_users = false;  ///< Then a result that does not fit is an error that names it.
 
   /// Calls `function`, and gives each deferred result its recipe.
   [[nodiscard]] Datum call(std::span<const Datum> arguments) const;
@@ -90,6 +91,7 @@ class NativeRegistry {
   void add(const std::string& name, Function function) {
     add_typed(name, std::function(std::move(function)));
   }
+  void insert(Native native);
 
   /// Null if there is none of that name.
   [[nodiscard]] const Native* find(std::string_view name) const;
@@ -105,7 +107,6 @@ class NativeRegistry {
     };
     insert({name, {Marshal<std::decay_t<Parameters>>::kParameter...}, Marshal<Result>::kParameter.sort, unpack});
   }
-  void insert(Native native);
 
   std::map<std::string, Native, std::less<>> natives_;
 };

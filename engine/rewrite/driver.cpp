@@ -5,6 +5,7 @@
 #include <regraft/error.hpp>
 
 #include "engine/graph/names.hpp"
+#include "engine/language/users_natives.hpp"
 #include "engine/native/registry.hpp"
 #include "grammar/diagnostics.hpp"
 
@@ -49,7 +50,13 @@ void Driver::run(const Phase& phase) {
     if (graph_[node].alive) editor_.worklist.add(node, 0);
   }
   do {
-    while (const auto next = editor_.worklist.next()) visit(*next, phase);
+    while (const auto next = editor_.worklist.next()) {
+      try {
+        visit(*next, phase);
+      } catch (const NativeFailure& failure) {
+        failure.throw_at(graph_, next->node);
+      }
+    }
   } while (phase.folds && folder_.settle());
 }
 
@@ -147,8 +154,10 @@ bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, No
     const TensorType& before = known[replacement.old_values[pair]].type;
     const TensorType& after = known[replacement.new_values[pair]].type;
     if (!provably_differ(before, after)) continue;
-    throw Error(fmt::format("the rule {} is wrong: at {}, it turns {} into {}", describe(rule), describe(graph_, root),
-                            to_text(before), to_text(after)));
+    const std::string natives = users_natives_in(rule.arm.lines, rule.replacement);
+    throw Error(fmt::format("the rule {}{} is wrong: at {}, it turns {} into {}", describe(rule),
+                            natives.empty() ? "" : " or its native " + natives, describe(graph_, root), to_text(before),
+                            to_text(after)));
   }
   return true;
 }

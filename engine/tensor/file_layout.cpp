@@ -18,12 +18,23 @@ constexpr size_t kMostThreads = 4;
 /// The result, its source, and one intermediate if there are several steps.
 size_t memory_to_compute(const Tensor& tensor) { return tensor.byte_size() * (tensor.recipe().steps > 1 ? 3 : 2); }
 
+/// Takes bytes as an OutputFile does.
+struct Memory {
+  std::span<std::byte> all;
+
+  void write(size_t offset, std::span<const std::byte> bytes) const { std::ranges::copy(bytes, all.data() + offset); }
+  void copy(size_t offset, const FileRange& source) const {
+    source.file->read(source.offset, all.subspan(offset, source.size));
+  }
+};
+
 }  // namespace
 
 /// One writing of a layout. The calling thread moves the bytes that exist while others begin on those to compute.
+template <class Target>
 class FileLayout::Stream {
  public:
-  Stream(const std::vector<Piece>& pieces, const OutputFile& file) : file_(file) {
+  Stream(const std::vector<Piece>& pieces, const Target& file) : file_(file) {
     for (const Piece& piece : pieces) {
       const bool is_computed = piece.size >= kLargePiece && piece.tensor && piece.tensor.is_deferred();
       (is_computed ? computed_ : ready_).push_back(&piece);
@@ -96,7 +107,7 @@ class FileLayout::Stream {
     gathered_.clear();
   }
 
-  const OutputFile& file_;
+  const Target& file_;
   std::vector<const Piece*> ready_;
   std::vector<const Piece*> computed_;
   std::atomic<size_t> next_computed_ = 0;
@@ -121,7 +132,17 @@ size_t FileLayout::append(Tensor tensor, size_t alignment) {
 
 void FileLayout::write_to(const OutputFile& file) const {
   file.reserve(size_);
-  Stream(pieces_, file).run();
+  Stream<OutputFile>(pieces_, file).run();
+}
+
+void FileLayout::write_to(std::span<std::byte> memory) const {
+  // Padding is not always written, and the memory need not be zeroed.
+  size_t end = 0;
+  for (const Piece& piece : pieces_) {
+    std::ranges::fill(memory.subspan(end, piece.offset - end), std::byte());
+    end = piece.offset + piece.size;
+  }
+  Stream<Memory>(pieces_, {memory}).run();
 }
 
 }  // namespace regraft::engine

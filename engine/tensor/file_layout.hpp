@@ -19,6 +19,8 @@ class FileLayout {
 
   /// Large borrowed tensors go from file to file. Deferred ones are computed, written and released.
   void write_to(const OutputFile& file) const;
+  /// The same, into `size()` bytes of memory.
+  void write_to(std::span<std::byte> memory) const;
 
  private:
   /// Holds either `bytes` or `tensor`.
@@ -28,6 +30,7 @@ class FileLayout {
     std::string_view bytes;
     Tensor tensor;
   };
+  template <class Target>
   class Stream;
 
   std::vector<Piece> pieces_;

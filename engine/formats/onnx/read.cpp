@@ -123,8 +123,11 @@ Graph read_model(Source& source) {
 
 }  // namespace
 
-Graph read(const std::filesystem::path& path) {
-  const auto source = std::make_shared<Source>(path);
+Graph read(const std::filesystem::path& path) { return read_mapped(std::make_shared<const MappedFile>(path)); }
+
+Graph read_mapped(std::shared_ptr<const MappedFile> file) {
+  const std::filesystem::path path = file->path();
+  const auto source = std::make_shared<Source>(std::move(file));
   try {
     Graph graph = read_model(*source);
     graph.keep_alive(source);

@@ -144,10 +144,15 @@ void RegionWriter::write_inputs(Message& out) const {
 
 void RegionWriter::write_outputs(Message& out) const {
   const std::vector<ValueId> outputs = graph_.outputs(id_);
-  const bool positions_hold = outputs.size() == extra_.outputs.size();
+  // The main graph's outputs keep their names, but may be chosen anew. A body's keep their positions.
+  const bool positions_hold = outputs.size() == extra_.outputs.size() && (context_.as_read || id_ != graph_.main());
+  std::map<std::string_view, std::string_view> by_name;
+  for (const std::string_view info : extra_.outputs) by_name.emplace(bytes_of(info, value_info_proto::kName), info);
   for (size_t position = 0; position < outputs.size(); ++position) {
-    write_interface(out, graph_proto::kOutput, graph_[outputs[position]],
-                    positions_hold ? extra_.outputs[position] : "");
+    const Value& value = graph_[outputs[position]];
+    const auto named = by_name.find(value.name);
+    const std::string_view own = named != by_name.end() ? named->second : extra_of(value).info;
+    write_interface(out, graph_proto::kOutput, value, positions_hold ? extra_.outputs[position] : own);
   }
 }
 

@@ -12,8 +12,6 @@
 namespace regraft::engine::onnx {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr size_t kReleaseStep = size_t{4} << 20U;
 
 /// Zero where the entry is absent.
@@ -43,8 +41,6 @@ std::string_view external_entry(std::string_view tensor, std::string_view key) {
   }
   return value;
 }
-
-Source::Source(const fs::path& path) : model_(std::make_shared<const MappedFile>(path)) {}
 
 std::string_view Source::bytes() const {
   return {reinterpret_cast<const char*>(model_->bytes().data()), model_->bytes().size()};
@@ -99,6 +95,9 @@ size_t Source::total_size() const {
 const std::shared_ptr<const MappedFile>& Source::data_file(std::string_view location) {
   if (location.empty() || location.find('\0') != std::string_view::npos) {
     throw Malformed("its external data has no valid location");
+  }
+  if (model_->is_in_memory()) {
+    throw Malformed(fmt::format("its data file {:?} can be found only if the model is read from its path", location));
   }
   try {
     auto known = resolved_.find(location);

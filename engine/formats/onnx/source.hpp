@@ -19,7 +19,7 @@ std::string_view external_entry(std::string_view tensor, std::string_view key);
 /// The files of a model that is being read, and the memory for what is copied out of them.
 class Source {
  public:
-  explicit Source(const std::filesystem::path& path);
+  explicit Source(std::shared_ptr<const MappedFile> model) : model_(std::move(model)) {}
 
   [[nodiscard]] std::string_view bytes() const;
   /// Where some of `bytes()` lie.

@@ -79,9 +79,12 @@ Externals preferred_externals(const Graph& graph) {
   return decode_extra<ModelExtra>(graph.extra).had_external_data ? Externals::large : Externals::none;
 }
 
-Plan make_plan(const Graph& graph, const fs::path& path) {
+Plan make_plan(const Graph& graph, const fs::path& path, std::optional<Externals> chosen = {}) {
   try {
-    Plan plan = plan_with(graph, path, preferred_externals(graph));
+    Plan plan = plan_with(graph, path, chosen.value_or(preferred_externals(graph)));
+    if (plan.model.size() > kLargestMessage && chosen == Externals::none) {
+      throw Malformed("it would pass 2 GB, so it needs a file with external data");
+    }
     if (plan.model.size() > kLargestMessage) plan = plan_with(graph, path, Externals::large);
     if (plan.model.size() > kLargestMessage) throw Malformed("it would pass 2 GB even without its large tensors");
     return plan;
@@ -92,7 +95,7 @@ Plan make_plan(const Graph& graph, const fs::path& path) {
 
 std::set<std::string> locations_in(const fs::path& model) {
   std::set<std::string> locations;
-  Source source(model);
+  Source source(std::make_shared<const MappedFile>(model));
   for_each_proto(Proto::model, source.bytes(), [&](Proto proto, std::string_view message) {
     source.reached(message);
     if (proto == Proto::tensor && is_external(message)) locations.emplace(external_entry(message, "location"));
@@ -105,6 +108,16 @@ std::set<std::string> locations_in(const fs::path& model) {
 size_t write(const Graph& graph, const fs::path& path) {
   const Plan plan = make_plan(graph, path);
   return write_with_data(path, plan.model.layout(), plan.data, locations_in);
+}
+
+size_t write_with(const Graph& graph, const fs::path& path, bool has_data_file) {
+  const Plan plan = make_plan(graph, path, has_data_file ? Externals::large : Externals::none);
+  return write_with_data(path, plan.model.layout(), plan.data, locations_in);
+}
+
+void write_to_memory(const Graph& graph, const fs::path& name, const std::function<std::byte*(size_t)>& allocate) {
+  const Plan plan = make_plan(graph, name, Externals::none);
+  plan.model.layout().write_to(std::span(allocate(plan.model.size()), plan.model.size()));
 }
 
 }  // namespace regraft::engine::onnx

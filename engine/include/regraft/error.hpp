@@ -1,5 +1,6 @@
 #pragma once
 
+#include <regraft/export.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct Diagnostic {
 };
 
 /// Bad input or a failed run. `what()` names the file, the place and the cause.
-class Error : public std::runtime_error {
+class REGRAFT_API Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message, std::vector<Diagnostic> diagnostics = {})
       : std::runtime_error(message), diagnostics_(std::move(diagnostics)) {}

@@ -25,7 +25,7 @@ struct Match {
   std::vector<Binding> bindings;
 };
 
-struct Matches {
+struct REGRAFT_API Matches {
   std::vector<Match> found;  ///< In graph order.
   /// They have the pattern's operator, but fit no declaration of it, so that no pattern sees them.
   std::vector<NodeName> unseen;
@@ -50,11 +50,13 @@ struct InspectOptions {
   std::vector<std::filesystem::path> rule_files;
   std::map<std::string, std::string> parameters;  ///< As in `Options`.
   Assumptions assumptions;
+  std::vector<RuleText> rule_texts;
+  Natives natives;
 };
 
 /// Answers questions about a model, which must outlive it. What the model computes and writes stays as it is, but
 /// only one thread at a time may use it. A node is named by its own name or a result's. Every failure is an Error.
-class Inspector {
+class REGRAFT_API Inspector {
  public:
   explicit Inspector(Model& model, InspectOptions options = {}) : model_(model), options_(std::move(options)) {}
 

@@ -2,10 +2,17 @@
 
 #include <cstdint>
 #include <regraft/model.hpp>
+#include <regraft/natives.hpp>
 #include <regraft/trace.hpp>
 #include <vector>
 
 namespace regraft {
+
+/// Rules that are in no file.
+struct RuleText {
+  std::string name;  ///< Stands for the file's path, in messages and for imports.
+  std::string text;
+};
 
 struct Options {
   std::string pipeline = "default";  ///< A built-in one's name, or a YAML file's path.
@@ -13,6 +20,9 @@ struct Options {
   bool only_rule_files = false;  ///< No built-in rule, folding or merging.
   std::vector<std::string> disabled_rules;
   std::map<std::string, std::string> parameters;  ///< Values for `param` lines, spelled as in rules.
+  std::vector<RuleText> rule_texts;               ///< They follow `rule_files`.
+  Natives natives;
+  bool folds = true;  ///< Whether nodes whose results are known become constants.
 };
 
 /// What you know of a model's inputs, beyond what its file says. The result holds only for such inputs.
@@ -21,7 +31,7 @@ struct Assumptions {
   std::vector<std::string> sizes;  ///< Such as "batch >= 1".
 };
 
-struct Report {
+struct REGRAFT_API Report {
   std::map<std::string, size_t> rules;  ///< How often each fired.
   size_t folded = 0;
   size_t merged = 0;
@@ -43,7 +53,7 @@ struct Report {
 };
 
 /// A pipeline with its rules compiled. It is immutable, so threads may share it. Every failure is an Error.
-class Optimizer {
+class REGRAFT_API Optimizer {
  public:
   explicit Optimizer(const std::string& dialect, const Options& options = {});
 

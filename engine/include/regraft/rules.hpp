@@ -2,14 +2,14 @@
 
 #include <filesystem>
 #include <optional>
-#include <regraft/error.hpp>
+#include <regraft/natives.hpp>
 #include <string>
 #include <vector>
 
 namespace regraft {
 
 /// Throws an Error with all mistakes in a rules file and in what it imports. Returns its warnings.
-std::vector<Diagnostic> check_rules(const std::filesystem::path& file);
+REGRAFT_API std::vector<Diagnostic> check_rules(const std::filesystem::path& file, const Natives& natives = {});
 
 struct TestResult {
   std::string title;
@@ -22,7 +22,8 @@ struct TestResult {
 
 /// Checks a rules file as `check_rules` does, and runs its `test` blocks. With `updates`, where a rule fires and leaves
 /// another graph than a test expects, that graph is written into the file.
-std::vector<TestResult> test_rules(const std::filesystem::path& file, bool updates = false);
+REGRAFT_API std::vector<TestResult> test_rules(const std::filesystem::path& file, bool updates = false,
+                                               const Natives& natives = {});
 
 struct RuleSummary {
   std::string name;
@@ -33,7 +34,7 @@ struct RuleSummary {
 };
 
 /// The rules that a file itself holds.
-std::vector<RuleSummary> rules_in(const std::filesystem::path& file);
+REGRAFT_API std::vector<RuleSummary> rules_in(const std::filesystem::path& file, const Natives& natives = {});
 
 struct OperatorSummary {
   std::string name;
@@ -47,6 +48,6 @@ struct Catalogue {
 };
 
 /// What is built in for a dialect. Throws an Error if nothing is.
-Catalogue built_in(const std::string& dialect);
+REGRAFT_API Catalogue built_in(const std::string& dialect);
 
 }  // namespace regraft

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <regraft/error.hpp>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -16,7 +18,7 @@ struct StepNode {
 };
 
 /// One change to a graph.
-struct Step {
+struct REGRAFT_API Step {
   size_t number = 0;  ///< From 1.
   std::string cause;  ///< A rule's name, `(fold)` or `(merge)`.
   std::string place;  ///< The node or constant that is replaced.
@@ -34,12 +36,18 @@ struct Progress {
   double seconds = 0;
 };
 
+class REGRAFT_API Cancelled : public Error {
+ public:
+  Cancelled() : Error("the run was cancelled") {}
+};
+
 /// How a run is followed. What is not asked for costs nothing.
 struct Watch {
   std::function<void(const Step&)> on_step;
   std::function<void(const Progress&)> on_progress;  ///< Called about ten times a second.
   std::optional<size_t> stop_after;                  ///< So many steps. `forbid` is then not checked.
   bool profiles = false;                             ///< Fills the report's `seconds` and `examples`.
+  std::stop_token cancel;                            ///< Any thread may stop it. The run then throws Cancelled.
 };
 
 }  // namespace regraft

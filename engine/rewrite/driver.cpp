@@ -154,6 +154,8 @@ bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, No
     const TensorType& before = known[replacement.old_values[pair]].type;
     const TensorType& after = known[replacement.new_values[pair]].type;
     if (!provably_differ(before, after)) continue;
+    // A built-in rule comes to this where the model contradicts itself, as a branch that is never taken may.
+    if (rule.origin.is_built_in) return false;
     const std::string natives = users_natives_in(rule.arm.lines, rule.replacement);
     throw Error(fmt::format("the rule {}{} is wrong: at {}, it turns {} into {}", describe(rule),
                             natives.empty() ? "" : " or its native " + natives, describe(graph_, root), to_text(before),

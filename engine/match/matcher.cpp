@@ -8,6 +8,9 @@
 namespace regraft::engine {
 namespace {
 
+// If each of a value's readers gathered all the others in vain, that would take quadratic time.
+constexpr uint32_t kMostFruitlessGatherings = 32;
+
 Datum result_of(const Graph& graph, const Node& node, size_t position) {
   const bool exists = position < node.results.size() && graph[node.results[position]].kind != ValueKind::omitted;
   return exists ? Datum(node.results[position]) : Datum();
@@ -40,7 +43,10 @@ bool Matcher::complete(const Candidate& candidate, NodeId root, Frame& frame) {
       std::ranges::any_of(variant.actions, [](const Action& action) { return action.variants != nullptr; });
   if (!can_grow && !are_sole_readers(0, region)) return false;
   if (frame.size() < candidate.rule->frame_size) frame.resize(candidate.rule->frame_size);
-  return run(variant, subject, {root, frame}) && (!can_grow || are_sole_readers(0, region));
+  const bool is_complete = run(variant, subject, {root, frame}) && (!can_grow || are_sole_readers(0, region));
+  if (is_complete) gatherings_.erase(last_gathering_);
+  last_gathering_ = {};
+  return is_complete;
 }
 
 bool Matcher::proves(const Fact& fact, ValueId value) {
@@ -119,12 +125,20 @@ Datum Matcher::captured(const Capture& capture, const Datum& subject) const {
   return results;
 }
 
+bool Matcher::may_gather(const Line& line, ValueId source) {
+  const uint32_t readers = graph_[source].use_count;
+  if (readers <= kMostFruitlessGatherings) return true;
+  last_gathering_ = {&line, source, readers};
+  return ++gatherings_[last_gathering_] <= kMostFruitlessGatherings;
+}
+
 bool Matcher::gather(const Action& action, const Attempt& attempt) {
   const Gathering& gathering = *action.line->gathering;
   const Variants& variants = *action.variants;
   const bool is_of_readers = action.line->form == Line::Form::each_reader;
   const Datum source = evaluator(attempt.root).evaluate(action.line->value, attempt.frame).value_or(None());
-  if (is_of_readers && (!source.is<ValueId>() || !attempt.root)) return false;
+  if (is_of_readers && (!source.is<ValueId>() || !attempt.root || !may_gather(*action.line, source.as<ValueId>())))
+    return false;
   const uint32_t depth = std::ranges::max_element(variants, {}, &Variant::depth)->depth;
   const Datum subjects =
       is_of_readers ? values_below(source.as<ValueId>(), depth, graph_[attempt.root].region) : source;

@@ -48,6 +48,7 @@ class Matcher final : public FactFinder {
   void add_nodes(const Variant& variant, const Datum& subject);
   bool run(const Variant& variant, const Datum& subject, const Attempt& attempt, const Rest* rest = nullptr);
   [[nodiscard]] Datum captured(const Capture& capture, const Datum& subject) const;
+  bool may_gather(const Line& line, ValueId source);
   bool gather(const Action& action, const Attempt& attempt);
   bool match_reader(const Variants& variants, ValueId source, const Datum& reader, const Attempt& attempt);
   /// The first results of the nodes that lie up to `depth` nodes below a value, in graph order.
@@ -63,6 +64,9 @@ class Matcher final : public FactFinder {
   std::vector<Matched> matched_;
   std::vector<NodeId> sorted_;
   uint32_t fact_depth_ = 0;
+  using GatheringKey = std::tuple<const Line*, ValueId, uint32_t>;  ///< With the value's number of readers.
+  std::map<GatheringKey, uint32_t> gatherings_;  ///< How often each was tried since it last led to a match.
+  GatheringKey last_gathering_;
 };
 
 }  // namespace regraft::engine

@@ -130,6 +130,7 @@ std::optional<Replacement> Driver::build_replacement(const Candidate& candidate,
   if (new_values.size() != old_values.size()) return std::nullopt;
 
   Replacement replacement;
+  std::set<ValueId> seen;
   for (size_t pair = 0; pair < old_values.size(); ++pair) {
     if (old_values[pair].is<None>()) continue;
     const ValueId* old_value = old_values[pair].get_if<ValueId>();
@@ -137,7 +138,7 @@ std::optional<Replacement> Driver::build_replacement(const Candidate& candidate,
         graph_[*old_value].region != graph_[root].region) {
       return std::nullopt;
     }
-    if (!graph_.is_needed(*old_value) || std::ranges::count(replacement.old_values, *old_value) > 0) continue;
+    if (!graph_.is_needed(*old_value) || !seen.insert(*old_value).second) continue;
     try {
       replacement.add(*old_value,
                       editor_.drafts.value_of(new_values[pair], editor_.inference.known()[*old_value].type.element));

@@ -13,8 +13,8 @@ namespace {
 constexpr size_t kLargestCount = size_t{1} << 56U;
 // Below this, a recipe costs more than the bytes that it saves.
 constexpr size_t kSmallestDeferred = size_t{16} << 10U;
-// Below this, giving pages back costs more than keeping them.
-constexpr size_t kSmallestEvicted = size_t{256} << 10U;
+// Smaller ranges are copied, since touching one byte of a mapping may make a whole huge page resident.
+constexpr size_t kSmallestMapped = size_t{256} << 10U;
 constexpr size_t kSampleSize = 256;
 constexpr size_t kComparedChunk = size_t{1} << 20U;
 
@@ -115,16 +115,15 @@ const void* Tensor::storage_identity() const { return header_->storage.get(); }
 
 Bytes Tensor::bytes() const {
   const auto& storage = header_->storage;
-  if (is_deferred()) {
+  const FileRange* range = file_range();
+  if (is_deferred() || (range != nullptr && range->size < kSmallestMapped)) {
     auto buffer = std::make_shared_for_overwrite<std::byte[]>(storage->size);  // NOLINT(*-avoid-c-arrays)
     const std::span view(buffer.get(), storage->size);
-    storage->fill(view);
+    copy_to(view);
     return {view, std::shared_ptr<const void>(buffer, view.data())};
   }
-  const FileRange* range = file_range();
   if (range == nullptr) return {storage->owned, storage};
   const auto view = range->file->bytes().subspan(range->offset, range->size);
-  if (range->size < kSmallestEvicted) return {view, storage};
   const auto evict = [range = *range](const void* /*data*/) { range.file->evict(range.offset, range.size); };
   return {view, std::shared_ptr<const void>(view.data(), evict)};
 }

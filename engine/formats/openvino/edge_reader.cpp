@@ -33,7 +33,7 @@ void RegionReader::connect(const Layer& layer) {
   for (size_t position = 0; position < layer.input_count; ++position) {
     const ValueId value = inputs_[layer.first_input + position].value;
     if (!value)
-      source_.fail(layer.element, fmt::format("no edge ends at input {} of layer {:?}", position, layer.name));
+      source_.fail_at(layer.offset, fmt::format("no edge ends at input {} of layer {:?}", position, layer.name));
     if (layer.node) graph_.set_operand(layer.node, position, value);
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/formats/openvino/attributes.hpp"
 #include "engine/formats/openvino/leftovers.hpp"
@@ -50,7 +51,7 @@ void RegionReader::read(pugi::xml_node net) {
   pugi::xml_node layers = net.child("layers");
   pugi::xml_node edges = net.child("edges");
   if (!layers) source_.fail(net, fmt::format("<{}> has no <layers>", net.name()));
-  for (const pugi::xml_node layer : layers.children("layer")) read_layer(layer);
+  for (const pugi::xml_node layer : children_of(layers, "layer")) read_layer(layer);
   for (const pugi::xml_node edge : children_of(edges, "edge")) {
     read_edge(edge);
     edges.remove_child(edge);
@@ -59,12 +60,9 @@ void RegionReader::read(pugi::xml_node net) {
   std::vector<ValueId> outputs;
   for (const Layer& layer : layers_) {
     connect(layer);
-    if (layer.type == "Result") {
-      outputs.push_back(inputs_[layer.first_input].value);
-      record_source(layer);
-    } else {
-      layers.remove_child(layer.element);
-    }
+    if (layer.type != "Result") continue;
+    outputs.push_back(inputs_[layer.first_input].value);
+    record_source(layer);
   }
   graph_.set_outputs(region_, outputs);
   try {
@@ -80,7 +78,8 @@ void RegionReader::read(pugi::xml_node net) {
 }
 
 void RegionReader::read_layer(pugi::xml_node element) {
-  Layer layer{element, source_.number(element, "id"), source_.text(element, "type"), source_.text(element, "name")};
+  Layer layer{element, element.offset_debug(), source_.number(element, "id"), source_.text(element, "type"),
+              source_.text(element, "name")};
   if (const auto [entry, is_new] = layers_by_id_.try_emplace(layer.id, layers_.size()); !is_new) {
     source_.fail(element, fmt::format("layer {:?} has the duplicate id {}, as {:?} has", layer.name, layer.id,
                                       layers_[entry->second].name));
@@ -103,6 +102,8 @@ void RegionReader::read_layer(pugi::xml_node element) {
   }
   read_outputs(layer);
   keep_leftovers(layer);
+  // The graph grows into the memory that the document gives up.
+  if (layer.type != "Result") element.parent().remove_child(std::exchange(layer.element, {}));
   layers_.push_back(layer);
 }
 

@@ -18,7 +18,8 @@ class RegionReader {
 
  private:
   struct Layer {
-    pugi::xml_node element;
+    pugi::xml_node element;  ///< Once it is read, only a Result's stays.
+    ptrdiff_t offset = 0;
     uint64_t id = 0;
     std::string_view type;
     std::string_view name;

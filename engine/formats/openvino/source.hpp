@@ -23,6 +23,7 @@ class Source {
   [[nodiscard]] size_t size() const;
 
   [[noreturn]] void fail(pugi::xml_node place, std::string_view cause) const;
+  [[noreturn]] void fail_at(ptrdiff_t offset, std::string_view cause) const;
   /// The attribute must be there. Its text lives as long as this object, even once it is removed.
   [[nodiscard]] std::string_view text(pugi::xml_node element, const char* name) const;
   [[nodiscard]] uint64_t number(pugi::xml_node element, const char* name) const;
@@ -31,8 +32,6 @@ class Source {
   FileRange weights(pugi::xml_node data);
 
  private:
-  [[noreturn]] void fail_at(ptrdiff_t offset, std::string_view cause) const;
-
   MappedFile file_;
   std::string buffer_;  ///< The document lies in it.
   pugi::xml_document document_;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <cstdlib>
 #include <ranges>
 
 #include "cli/commands.hpp"
@@ -11,7 +12,13 @@
 namespace regraft::cli {
 namespace {
 
-Outcome rewrite(const RunArguments& arguments) {
+/// What a run works with. Ending the process frees it much faster than its destructors would.
+struct Work {
+  std::optional<Model> model;
+  std::optional<Optimizer> optimizer;
+};
+
+Outcome rewrite(const RunArguments& arguments, Work& work) {
   const auto start = std::chrono::steady_clock::now();
   // A trace shows progress by itself, and the two would garble each other.
   const bool shows_progress = is_terminal(stderr) && !arguments.traces;
@@ -20,12 +27,12 @@ Outcome rewrite(const RunArguments& arguments) {
   if (shows_progress) watch.on_progress = [&](const Progress& made) { progress.steps = made.steps; };
   if (arguments.traces) watch.on_step = [](const Step& step) { print_marked(stdout, step.diff() + '\n'); };
 
-  Model model = Model::read(arguments.model);
+  Model& model = work.model.emplace(Model::read(arguments.model));
   if (!arguments.kept_outputs.empty()) model.keep_outputs(arguments.kept_outputs);
   if (arguments.freezes_initializers) model.freeze_initializers();
   Outcome outcome{.bytes_before = model.file_size()};
   progress.activity = "rewriting";
-  outcome.report = Optimizer(model.dialect(), arguments.options).run(model, arguments.assumptions, watch);
+  outcome.report = work.optimizer.emplace(model.dialect(), arguments.options).run(model, arguments.assumptions, watch);
   progress.activity = "writing";
   progress.steps = 0;
   outcome.bytes_after = model.write(arguments.output, arguments.external_data);
@@ -51,12 +58,13 @@ std::string add_input_shape(const std::string& text, Assumptions& assumptions) {
 }
 
 int run(const RunArguments& arguments) {
-  const Outcome outcome = rewrite(arguments);
+  Work work;
+  const Outcome outcome = rewrite(arguments, work);
   if (extension_of(arguments.report) == ".json") outcome.report.write_json(arguments.report);
   if (extension_of(arguments.report) == ".html") outcome.report.write_html(arguments.report);
   std::fflush(stdout);
   fmt::print(stderr, "{}", summary(outcome));
-  return kDone;
+  std::_Exit(kDone);
 }
 
 }  // namespace regraft::cli

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostVariants = 4096;
 // Nested named patterns multiply their variants. An argument with more than this many stays out of the product.
-constexpr size_t kMostInlinedVariants = 8;
+constexpr size_t kMostInlinedVariants = 4;
 
 struct TooManyVariants {};
 

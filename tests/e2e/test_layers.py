@@ -20,7 +20,7 @@ TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|'(?:\\.|[^'\\])'|"((?:\\.|[^"\\\n])*)\
 
 
 def sources(*folders):
-    return sorted(file.relative_to(ROOT) for folder in folders for file in (ROOT / folder).rglob("*.[ch]pp"))
+    return sorted(file.relative_to(ROOT) for folder in folders for file in (ROOT / folder).rglob("*.[chi]pp"))
 
 
 def layer(file):

@@ -142,7 +142,7 @@ const auto pattern =
 const auto fact = tree(Form::fact, keyword("fact") > name > mark("{") > arms > lines > close_arms);
 const auto replacement = tree(Form::value, mark("=>") > term);
 const auto rule = tree(Form::rule, keyword("rule") > name > -tree(Form::priority, keyword("priority") > integer) >
-                                       -symbol(keyword("rounds")) > mark("{") > arm > lines >
+                                       *symbol(keyword("rounds") | keyword("grows")) > mark("{") > arm > lines >
                                        labelled("`let`, `if` or `=>`", replacement) > mark("}"));
 const auto op =
     tree(Form::op, keyword("op") > labelled("a name", tree(Form::list, dotted_name % mark("|"))) > parameters >
@@ -191,7 +191,7 @@ Position next_definition(Position first, Position last) {
 
 std::string complaint(std::string expected, std::string_view found) {
   if (expected.find(' ') == std::string::npos) expected = fmt::format("`{}`", expected);
-  if (found.empty()) return fmt::format("expected {} before the end of the file", expected);
+  if (found.empty()) return fmt::format("expected {} before the end of the text", expected);
   if (found == "\n" || found == "\r") return fmt::format("expected {} before the end of the line", expected);
   if (static_cast<unsigned char>(found.front()) >= 0x80U) {
     return fmt::format("expected {}, not `{}`: outside comments and quotes, rules are plain ASCII", expected, found);

@@ -69,7 +69,7 @@ enum class Form : uint8_t {
   function,      ///< name parameters block expression
   pattern,       ///< name parameters list-of-arms block
   fact,          ///< name list-of-arms block
-  rule,          ///< name [priority] [symbol] arm block value
+  rule,          ///< name [priority] symbol* arm block value
   op,            ///< list-of-names parameters [attributes] [since] [until] [traits] block [type] value*
   test,          ///< string symbol name [opset] graph [block]
   param,         ///< name [annotation] expression

@@ -136,6 +136,7 @@ std::string Blame::statement(const Expression& expression, const Datum& value) {
   if ((name == ".shape" || name == ".rank") && value.is<Unknown>())
     return fmt::format("the rank of {} is unknown", cited(parts[0].span));
   if (name == "[]" && builtin_name(parts[0]) == ".shape" && !value.is<List>() && is_open(value)) {
+    if (const auto shape = value_of(parts[0]); shape && shape->is<Unknown>()) return statement(parts[0], *shape);
     return fmt::format("the size of axis {} of {} is unknown",
                        detailed_text(known_, value_of(parts[1]).value_or(Unknown())), cited(parts[0].operands[0].span));
   }

@@ -7,6 +7,7 @@
 #include "engine/author/blame.hpp"
 #include "engine/author/mismatch.hpp"
 #include "engine/author/notation.hpp"
+#include "engine/author/pattern_uses.hpp"
 #include "engine/author/search.hpp"
 #include "engine/language/load.hpp"
 #include "engine/rewrite/driver.hpp"
@@ -42,7 +43,9 @@ class Explainer final : public Observer {
         rule_(question.rule),
         variants_(book[rule_]),
         automaton_(book, std::array{&rule_}),
-        driver_(graph, program, book, question.sizes, *this) {}
+        driver_(graph, program, book, question.sizes, *this) {
+    driver_.find_sensitive_values();
+  }
 
   /// Nothing if the rule fires there.
   std::optional<NearMiss> miss_at(NodeId root) {
@@ -98,7 +101,7 @@ class Explainer final : public Observer {
   void refused(Refusal refusal, Frame& frame) override {
     consider({Stage::replacement}, [&]() -> Finding {
       const std::string_view span = rule_.replacement.span;
-      if (refusal == Refusal::too_large) return {span, "its new constants would pass the size budget"};
+      if (refusal == Refusal::too_large) return {span, "its new constants would pass the size budget, and the rule is not marked `grows`"};
       if (refusal == Refusal::rounds)
         return {rule_.name, "the rule `rounds`, and an operator that magnifies rounding depends on this node"};
       if (refusal == Refusal::impossible)
@@ -150,11 +153,14 @@ class Explainer final : public Observer {
   NearMiss best_;
 };
 
-Miss published(const Graph& graph, const Program& program, const NearMiss& miss) {
+Miss published(const Graph& graph, const Program& program, const Rule& rule, const NearMiss& miss) {
   const Finding& finding = miss.finding;
   Miss made{name_of(graph, miss.root), diagnose(program, finding.span, "miss", finding.message)};
   if (!finding.call.empty())
     made.reason.rendered += '\n' + diagnose(program, finding.call, "note", "in this call").rendered;
+  const std::vector<std::string_view> uses = uses_around(rule.arm, finding.call.empty() ? finding.span : finding.call);
+  if (uses.size() == 1)
+    made.reason.rendered += '\n' + diagnose(program, uses.front(), "note", "in this pattern").rendered;
   return made;
 }
 
@@ -174,7 +180,7 @@ Explanation explain(Graph& graph, const Program& program, const PatternBook& boo
   std::ranges::stable_sort(misses, std::greater(), &NearMiss::nearness);
   explanation.miss_count = misses.size();
   for (const NearMiss& miss : std::span(misses).first(std::min(misses.size(), question.most_misses)))
-    explanation.misses.push_back(published(graph, program, miss));
+    explanation.misses.push_back(published(graph, program, question.rule, miss));
   return explanation;
 }
 

@@ -127,7 +127,7 @@ NodeName name_of(const Graph& graph, NodeId node) {
   const Node& own = graph[node];
   const std::string op = qualified_name(graph[own.op]);
   const std::string name(own.name.empty() && !own.results.empty() ? graph[own.results[0]].name : own.name);
-  return {op, name, name.empty() ? name_text(op) : fmt::format("{} {}", name_text(op), name_text(name))};
+  return {op, name, name.empty() || name == op ? name_text(op) : fmt::format("{} {}", name_text(op), name_text(name))};
 }
 
 NodeId node_named(const Graph& graph, std::string_view name) {

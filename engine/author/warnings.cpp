@@ -12,7 +12,7 @@ std::vector<Diagnostic> find_warnings(const Program& program, const PatternBook&
     warnings.push_back(diagnose(program, span, "warning", std::move(message)));
   };
   for (const auto& [place, name] : program.unused_variables)
-    warn(name, fmt::format("nothing uses `{0}`; if that is meant, write `_` or `_{0}`", name));
+    warn(name, fmt::format("nothing uses `{}`; if that is meant, bind `_` instead", name));
 
   std::vector<const Rule*> rules;
   for (const Rule& rule : program.rules) rules.push_back(&rule);

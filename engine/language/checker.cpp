@@ -117,7 +117,9 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree) {
   ExpressionChecker expressions(*this, file, scope);
   PatternChecker patterns(*this, file, scope);
   if (const Tree* priority = tree.find(Form::priority)) rule.priority = expressions.integer((*priority)[0]);
-  rule.rounds = tree.find(Form::symbol) != nullptr;
+  for (const Tree& part : tree.children) {
+    if (part.form == Form::symbol) (part.text == "rounds" ? rule.rounds : rule.grows) = true;
+  }
   rule.arm = patterns.root(*tree.find(Form::arm));
   std::ranges::move(patterns.lines(*tree.find(Form::block)), std::back_inserter(rule.arm.lines));
 

@@ -23,6 +23,7 @@ struct Rule {
   std::string_view phase;  ///< Empty for every phase.
   int64_t priority = 0;
   bool rounds = false;  ///< It may change how floats round.
+  bool grows = false;   ///< The size budget does not hold it back.
   Arm arm;
   std::optional<Expression> replaced;  ///< In place of the root's results.
   Expression replacement;

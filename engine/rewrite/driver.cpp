@@ -42,10 +42,12 @@ Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, co
       has_facts_(!program.facts.empty()),
       firings_left_(kFiringsForAnyGraph + (kFiringsPerNode * graph.node_ids().size())) {}
 
+void Driver::find_sensitive_values() { sensitive_ = Sensitivity(editor_.inference); }
+
 void Driver::run(const Phase& phase) {
   editor_.reach = phase.automaton.depth() + (has_facts_ && !phase.automaton.empty() ? kDeepestFact : 0);
   if (phase.folds || phase.merges) editor_.remove_unread();
-  sensitive_ = Sensitivity(editor_.inference);
+  find_sensitive_values();
   for (const NodeId node : graph_.node_ids()) {
     if (graph_[node].alive) editor_.worklist.add(node, 0);
   }
@@ -102,7 +104,7 @@ std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
   if (candidate.rule->rounds && is_sensitive(graph_[root].results[0])) return Refusal::rounds;
   const auto replacement = build_replacement(candidate, root);
   if (!replacement || !has_same_types(*replacement, *candidate.rule, root)) return Refusal::unbuilt;
-  if (!editor_.budget.affords(editor_.growth_of(*replacement))) return Refusal::too_large;
+  if (!candidate.rule->grows && !editor_.budget.affords(editor_.growth_of(*replacement))) return Refusal::too_large;
   if (candidate.rule->rounds && std::ranges::any_of(replacement->old_values, is_sensitive)) return Refusal::rounds;
   if (!editor_.replace(*replacement, root)) return Refusal::impossible;
   for (size_t pair = 0; pair < replacement->old_values.size(); ++pair) {

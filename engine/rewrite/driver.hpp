@@ -30,6 +30,8 @@ class Driver {
 
   /// Throws an Error that names the rule for one that changes a type, and the rules for those that never end.
   void run(const Phase& phase);
+  /// Each phase begins with this. Until then, no rule that `rounds` is held back.
+  void find_sensitive_values();
   /// Fires the first rule that applies at the node, if any does.
   bool apply_rules(NodeId node, const Automaton& automaton);
   /// For the expressions of a rule at that node.

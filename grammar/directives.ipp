@@ -10,6 +10,7 @@
 
 namespace regraft::syntax {
 
+// NOLINTBEGIN(misc-use-internal-linkage): this is a header, although its name keeps it among the sources.
 namespace x3 = boost::spirit::x3;
 
 using Position = const char*;
@@ -118,6 +119,8 @@ auto nested(const auto& subject) {
     return matched;
   });
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace regraft::syntax
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <ranges>
 
 namespace regraft::engine {
 namespace {
@@ -59,7 +60,7 @@ std::vector<NodeId> schedule(const Graph& graph, RegionId region) {
         stack.emplace_back(node, true);
         reads.clear();
         append_reads(graph, node, reads);
-        std::for_each(reads.rbegin(), reads.rend(), [&](ValueId value) {
+        std::ranges::for_each(reads | std::views::reverse, [&](ValueId value) {
           if (graph[value].producer && graph[value].region == region) stack.emplace_back(graph[value].producer, false);
         });
       } else if (!entry->second) {

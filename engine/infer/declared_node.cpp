@@ -33,7 +33,7 @@ Datum DeclaredNode::operand(size_t position) const {
   if (const ValueId value = known_.graph().operand(id_, position)) return value;
   const OperandDeclaration* declared = declaration_.operand(position);
   if (declared == nullptr || !declared->twin || declared->versions.contain(version())) return None();
-  const Datum numbers = attribute(declaration_.attributes[*declared->twin]);
+  Datum numbers = attribute(declaration_.attributes[*declared->twin]);
   if (numbers.is<None>() || numbers.is<Unknown>() || numbers.is<Tensor>()) return numbers;
   const bool takes_first_type = declared->literal_type == ElementType::unknown && position > 0;
   try {

@@ -143,6 +143,7 @@ Expression ExpressionChecker::native(const Tree& tree) {
                  fmt::format("unknown native `{}`{}", name, syntax::did_you_mean(name, checker_.natives().names())));
   }
   std::vector<Sort> parameters;
+  parameters.reserve(native->parameters.size());
   for (const NativeParameter& parameter : native->parameters) parameters.push_back(parameter.sort);
   return {.form = Expression::Form::native,
           .sort = native->result,

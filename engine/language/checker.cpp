@@ -163,6 +163,7 @@ void Checker::check_test(const RuleFile& file, const Tree& tree) {
     program_.tests.push_back(std::move(test));
   } else if (file.find(name) == nullptr || file.find(name)->tree->form != Form::broken) {
     std::vector<std::string_view> names;
+    names.reserve(program_.rules.size());
     for (const Rule& known : program_.rules) names.push_back(known.name);
     error(file, name, fmt::format("unknown rule `{}`{}", name, syntax::did_you_mean(name, names)));
   }

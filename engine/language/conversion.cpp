@@ -113,7 +113,7 @@ Datum convert(const Knowledge& known, const Datum& datum, Sort sort) {
   if (is_open(datum)) return Unknown();
   if (sort.depth > 0) {
     const Datum items = datum.is<List>() || is_tensor(datum) ? known.items(datum) : Datum(List{datum});
-    if (items.is<Unknown>()) return items;
+    if (items.is<Unknown>()) return Unknown();
     List converted;
     converted.reserve(items.as<List>().size());
     for (const Datum& item : items.as<List>()) {

@@ -64,7 +64,7 @@ Datum Knowledge::plain(const Datum& datum) const {
 }
 
 Datum Knowledge::scalar(const Datum& datum) const {
-  const Datum elements = is_tensor(datum) ? items(datum) : datum;
+  Datum elements = is_tensor(datum) ? items(datum) : datum;
   if (!elements.is<List>()) return elements;
   require(elements.as<List>().size() == 1, "a list stands where one item must");
   return elements.as<List>().front();

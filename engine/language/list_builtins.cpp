@@ -150,8 +150,9 @@ Datum broadcast_shapes(const Knowledge& known, Arguments shapes) {
     if (sizes.is<Unknown>()) return Unknown();
     const List& own = sizes.as<List>();
     if (own.size() > joined.size()) joined.insert(joined.begin(), own.size() - joined.size(), int64_t{1});
-    std::transform(own.rbegin(), own.rend(), joined.rbegin(), joined.rbegin(),
-                   [](const Datum& a, const Datum& b) { return Datum(broadcast(as_dim(a), as_dim(b))); });
+    const std::span aligned = std::span(joined).last(own.size());
+    std::ranges::transform(own, aligned, aligned.begin(),
+                           [](const Datum& a, const Datum& b) { return Datum(broadcast(as_dim(a), as_dim(b))); });
   }
   return joined;
 }

@@ -29,6 +29,7 @@ const Definition* RuleFile::find(std::string_view name) const {
 
 std::vector<std::string_view> RuleFile::visible_names() const {
   std::vector<std::string_view> names;
+  names.reserve(definitions.size());
   for (const auto& [name, definition] : definitions) names.push_back(name);
   for (const RuleFile* import : imports) {
     for (const auto& [name, definition] : import->definitions) names.push_back(name);

@@ -31,9 +31,10 @@ class Scope {
 
   /// The innermost one, bound or not. Null if there is none.
   Variable* find(std::string_view name) {
-    const auto found =
-        std::find_if(variables.rbegin(), variables.rend(), [&](auto& each) { return each.name == name; });
-    return found == variables.rend() ? nullptr : &*found;
+    for (size_t position = variables.size(); position-- > 0;) {
+      if (variables[position].name == name) return &variables[position];
+    }
+    return nullptr;
   }
 
   /// Hides any other of that name.

@@ -124,7 +124,8 @@ class PipelineReader {
       const Mention named = mention(source, word.Mark(), word.Scalar());
       word.IsScalar() ? found.push_back(named) : error(named, "expected a name, or a list of names");
     };
-    value.IsSequence() ? static_cast<void>(std::for_each(value.begin(), value.end(), add)) : add(value);
+    if (!value.IsSequence()) add(value);
+    for (size_t position = 0; value.IsSequence() && position < value.size(); ++position) add(value[position]);
     return found;
   }
 

@@ -13,9 +13,11 @@ namespace regraft::engine {
 namespace {
 
 const OpsetImport* find_import(const Graph& graph, RegionId region, std::string_view domain) {
-  const std::vector<OpsetImport>& opsets = graph[graph.root_of(region)].opsets;
-  const auto found = std::find_if(opsets.rbegin(), opsets.rend(), [&](auto& opset) { return opset.domain == domain; });
-  return found == opsets.rend() ? nullptr : &*found;
+  const OpsetImport* last = nullptr;
+  for (const OpsetImport& opset : graph[graph.root_of(region)].opsets) {
+    if (opset.domain == domain) last = &opset;
+  }
+  return last;
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ std::optional<Replacement> Driver::build_replacement(const Candidate& candidate,
   std::set<ValueId> seen;
   for (size_t pair = 0; pair < old_values.size(); ++pair) {
     if (old_values[pair].is<None>()) continue;
-    const ValueId* old_value = old_values[pair].get_if<ValueId>();
+    const auto* old_value = old_values[pair].get_if<ValueId>();
     if (old_value == nullptr || !graph_[*old_value].alive || !graph_[*old_value].producer ||
         graph_[*old_value].region != graph_[root].region) {
       return std::nullopt;

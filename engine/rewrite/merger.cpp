@@ -28,8 +28,7 @@ void Merger::merge_constant(ValueId constant) {
   const Value& value = graph_[constant];
   if (std::exchange(listed_in_.grow_to(constant), value.region) == value.region) return;
   auto& alike = constants_[boost::hash_value(std::pair(value.data.sample_hash(), value.region))];
-  alike.erase(std::remove_if(alike.begin(), alike.end(), [&](ValueId other) { return !graph_[other].alive; }),
-              alike.end());
+  alike.erase(std::ranges::remove_if(alike, [&](ValueId other) { return !graph_[other].alive; }).begin(), alike.end());
   for (const ValueId other : alike) {
     if (other == constant || graph_[other].region != value.region || graph_[other].data != value.data) continue;
     if (replace({{constant}, {other}})) return;

@@ -89,7 +89,6 @@ std::string_view Dim::name() const {
   return atom != nullptr ? std::string_view(atom->name) : std::string_view();
 }
 
-
 Interval Dim::bounds() const {
   if (polynomial_) return polynomial_->bounds;
   return is_static_ ? Interval{value_, value_} : kUnbounded;
@@ -110,7 +109,7 @@ Dim floor_divide(const Dim& a, const Dim& b) {
       quotients.push_back({floor_quotient(term.coefficient, b.value())});
     }
   }
-  const Dim whole = sum_of(std::move(quotients));
+  Dim whole = sum_of(std::move(quotients));
   const Dim rest = a - whole * b;
   if (rest == 0) return whole;
   if (!b.is_static() || b.value() < 0) {

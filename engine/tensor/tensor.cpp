@@ -108,7 +108,9 @@ const Extents& Tensor::extents() const { return header_->extents; }
 size_t Tensor::count() const { return header_->count; }
 size_t Tensor::byte_size() const { return header_->storage->size; }
 std::span<const std::string> Tensor::strings() const { return header_->storage->strings; }
-const FileRange* Tensor::file_range() const { return header_->storage->range.file ? &header_->storage->range : nullptr; }
+const FileRange* Tensor::file_range() const {
+  return header_->storage->range.file ? &header_->storage->range : nullptr;
+}
 bool Tensor::is_deferred() const { return header_->storage->fill != nullptr; }
 Recipe Tensor::recipe() const { return header_->storage->recipe; }
 const void* Tensor::storage_identity() const { return header_->storage.get(); }
@@ -149,7 +151,9 @@ Tensor Tensor::with_recipe(Recipe recipe) const {
   return {type(), extents(), std::move(storage)};
 }
 
-Tensor Tensor::materialized() const { return is_deferred() ? filled(type(), extents(), header_->storage->fill) : *this; }
+Tensor Tensor::materialized() const {
+  return is_deferred() ? filled(type(), extents(), header_->storage->fill) : *this;
+}
 
 size_t Tensor::sample_hash() const {
   size_t hash = boost::hash_value(extents());

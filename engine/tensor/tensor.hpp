@@ -35,7 +35,7 @@ class Bytes {
 /// Says how a deferred tensor is made. Equal digests mean equal contents.
 struct Recipe {
   std::array<uint64_t, 2> digest{};
-  size_t steps = 0;  ///< Kernel calls that one evaluation takes.
+  size_t steps = 0;                       ///< Kernel calls that one evaluation takes.
   std::shared_ptr<const void> arguments;  ///< Kept alive, because the digest may cover their addresses.
 };
 

@@ -41,6 +41,7 @@ TEST_CASE_FIXTURE(Chain, "a draft reads nothing until it is attached") {
 TEST_CASE_FIXTURE(Chain, "a chain deeper than any stack is ordered") {
   constexpr size_t kLength = 50'000;
   std::vector<NodeId> nodes;
+  nodes.reserve(kLength);
   ValueId last = input;
   for (size_t added = 0; added < kLength; ++added)
     nodes.push_back(graph.add_node(graph.main(), step, std::array{ValueId()}, 1));

@@ -13,6 +13,7 @@ Under `--pipeline none`, OpenVINO must read the same graph.
 
 import argparse
 import math
+import os
 import statistics
 import subprocess
 import sys
@@ -53,6 +54,7 @@ def measure(command: list[str | Path], target: Path, runs: int, is_peer: bool) -
     for _ in range(runs):
         for file in files:
             file.unlink(missing_ok=True)
+        os.sync()  # Otherwise a run waits for the disk to take what was written before it.
         start = time.perf_counter()
         done = subprocess.run(["/usr/bin/time", "-f%M", "-o", memory, *command], capture_output=True, check=True)
         seconds, imports_kb = map(float, done.stdout.split()) if is_peer else (time.perf_counter() - start, 0)

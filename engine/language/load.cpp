@@ -16,7 +16,10 @@ Diagnostic published(const syntax::Diagnostic& found) {
 
 syntax::Source read_source(const std::filesystem::path& path) {
   const MappedFile file(path);
-  return {path.string(), std::string(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size())};
+  std::string text(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size());
+  // With carriage returns alone for line ends, a first comment would swallow the file.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return {path.string(), std::move(text)};
 }
 
 std::unique_ptr<const Program> load_program(LoadRequest request, const NativeRegistry& natives) {

@@ -171,3 +171,10 @@ test "a border becomes padding" fires fuse_pad_into_conv {
     done = regraft("test", tmp_path / "own.rules")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "2 passed" in done.stdout
+
+
+@pytest.mark.parametrize(("start", "line_end"), [("", "\r\n"), ("", "\r"), ("\ufeff", "\n")])
+def test_a_file_may_be_saved_in_any_ordinary_way(regraft, tmp_path, start, line_end):
+    text = f'# Größe\n{DIALECT}rule r {{ Flip(x) => x }}\ntest "t" keeps r {{ given (x: f32) {{ Done(x) }} }}'
+    (tmp_path / "my rules.RULES").write_bytes((start + text.replace("\n", line_end)).encode())
+    assert "1 passed, 0 failed" in regraft("test", tmp_path / "my rules.RULES").stdout

@@ -192,3 +192,15 @@ def test_a_bad_model_gets_one_line_and_spares_the_output(shop, kind):
     assert done.returncode == 1
     assert f"{bad}: " in line
     assert shop.result.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["", "?", "*", "-1", "None"])
+def test_sizes_with_a_placeholder_for_a_name_are_not_taken_for_equal(shop, name):
+    graph = "g (float[N,N] x, float[N,N] like) => (float[?,?] y) { s = Shape(like)\n y = Reshape(x, s) }"
+    model = onnx.parser.parse_model(HEAD + graph)
+    for value in model.graph.input:
+        for dim in value.type.tensor_type.shape.dim:
+            dim.dim_param = name
+    onnx.save(model, shop.source)
+    assert judge.optimize(shop.regraft.path, shop.source, shop.result) is None
+    assert judge.op_counts(shop.result)["Reshape"] == 1

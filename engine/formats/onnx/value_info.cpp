@@ -1,10 +1,16 @@
 #include "engine/formats/onnx/value_info.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "engine/formats/onnx/data_types.hpp"
 #include "engine/formats/onnx/extras.hpp"
 
 namespace regraft::engine::onnx {
 namespace {
+
+// Converters write these for every size that is not fixed, so two of them need not be equal.
+constexpr auto kNamesOfNothing = std::to_array<std::string_view>({"", "?", "*", "-1", "None"});
 
 Blobs dims_of(std::string_view shape) {
   Blobs dims;
@@ -66,7 +72,7 @@ Dim TypeReader::read_dim(std::string_view dim) {
     } else if (field.number == dim_proto::kParam) {
       const std::string_view name = field.bytes();
       const auto [symbol, is_new] = symbols_.try_emplace(name);
-      if (is_new && !name.empty() && name != "?") symbol->second = Dim::named(name);
+      if (is_new && std::ranges::count(kNamesOfNothing, name) == 0) symbol->second = Dim::named(name);
       size = symbol->second;
     }
   }

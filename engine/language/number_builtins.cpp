@@ -55,6 +55,7 @@ Datum differs(const Knowledge& known, Arguments arguments) {
 }
 
 Datum agrees(const Knowledge& known, Arguments arguments) { return agree(known, arguments[0], arguments[1]); }
+Datum marked(const Knowledge& known, Arguments arguments) { return known.truth(arguments[0]); }
 Datum proven(const Knowledge& known, Arguments arguments) { return known.truth(arguments[0]) == true; }
 
 Datum common_part(const Knowledge& known, const Datum& a, const Datum& b) {
@@ -140,6 +141,8 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     {"all", 1, 1, Takes::condition, Gives::stated, kBoolean, quantify<both, true>},
     {"any", 1, 1, Takes::condition, Gives::stated, kBoolean, quantify<one_of, false>},
     {"proven", 1, 1, Takes::condition, Gives::stated, kBoolean, proven},
+    {"for_profit", 1, 1, Takes::condition, Gives::stated, kBoolean, marked},
+    {"for_runtimes", 1, 1, Takes::condition, Gives::stated, kBoolean, marked},
     {"where", 3, 3, Takes::condition, Gives::stated, kAnything, where},
     {"either", 2, 2, Takes::anything, Gives::first, kAnything, either},
 });

@@ -97,6 +97,20 @@ FOLDED = {
     "scatter_elements": lambda: ops.scatter_elements_update(floats(4), np.array([3, -2]), floats(2), constant(0)),
     "reduce": lambda: ops.reduce_prod(floats(2, 3, 2), [-1, 0], keep_dims=True),
     "matmul": lambda: ops.matmul(floats(2, 2, 3), floats(3), False, False),
+    "transposing_matmul": lambda: ops.matmul(floats(2, 3, 2), floats(4, 3), True, True),
+    "clamp": lambda: ops.clamp(floats(9), -0.5, 0.25),
+    "batch_norm": lambda: ops.batch_norm_inference(floats(2, 3, 2), *abs(floats(4, 3)), 0.01),
+    "convolution": lambda: ops.convolution(floats(1, 2, 6), floats(3, 2, 3), [2], [0], [0], [1], "same_lower"),
+    "group_convolution": lambda: ops.group_convolution(floats(1, 4, 6), floats(2, 3, 2, 2), [1], [1], [2], [2]),
+    "backprop_data": lambda: ops.convolution_backprop_data(
+        floats(1, 2, 4), floats(2, 3, 3), [2], pads_begin=[1], pads_end=[2], dilations=[1], output_padding=[1]
+    ),
+    "group_backprop_data": lambda: ops.group_convolution_backprop_data(
+        floats(1, 4, 4), floats(2, 2, 3, 3), [2], pads_begin=[0], pads_end=[1], dilations=[2]
+    ),
+    "avg_pool": lambda: ops.avg_pool(floats(1, 2, 5), [2], [1], [2], [3], True),
+    "avg_pool_with_padding": lambda: ops.avg_pool(floats(1, 2, 5), [2], [0], [0], [4], False, auto_pad="same_upper"),
+    "max_pool": lambda: ov.opset1.max_pool(floats(1, 2, 5), [2], [1], [2], [3]),
 }
 
 

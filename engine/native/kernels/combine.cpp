@@ -47,6 +47,9 @@ Tensor combine(const std::string& function, const std::vector<Tensor>& operands)
   require(!operands.empty(), "there is no operand");
   const ElementType type = operands[0].type();
   for (const Tensor& operand : operands) require(operand.type() == type, "the operands differ in type");
+  const bool is_logical = function == "And" || function == "Or" || function == "Xor";
+  require(is_logical == (type == ElementType::boolean) || function == "Equal" || function.starts_with("Bitwise"),
+          "the type has no such function");
   return with_wide_type(type, [&]<class T>(T) {
     const Combiner<T>& combiner = combiner_named<T>(function);
     for (const Tensor& operand : std::span(operands).subspan(1)) require_defined(function, operand);

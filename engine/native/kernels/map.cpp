@@ -121,6 +121,7 @@ std::span<const Mapping<T>> mappings() {
 }
 
 Tensor map(const std::string& function, const Tensor& x, std::vector<double> parameters) {
+  require((function == "Not") == (x.type() == ElementType::boolean), "the type has no such function");
   const ElementType type = function == "IsInf" || function == "IsNaN" ? ElementType::boolean : x.type();
   return with_wide_type(x.type(), [&]<class T>(T) {
     const std::span known = mappings<T>();

@@ -92,6 +92,9 @@ Tensor convolve(const Tensor& x, const Tensor& w, const std::optional<Tensor>& b
   const int64_t depth = w.extents()[1];
   sliding.validate(std::array{batch, filters, depth});
   require(is_float(x.type()) && w.type() == x.type(), "the operands are not floats of one type");
+  require(count_of(spatial_extents(x)) > 0 || count_of(lengths) > 0, "runtimes refuse an image that stays empty");
+  // Some runtimes multiply the padding by the weights, and others skip it.
+  require(all_floats(w, [](double value) { return std::isfinite(value); }), "a weight is not finite");
   require(0 < groups && groups <= filters && filters % groups == 0, "the groups do not divide the channels");
   require(x.extents()[1] == (kTransposed ? filters : depth * groups), "the weights do not fit the channels");
   const int64_t channels = kTransposed ? depth * groups : filters;

@@ -2,6 +2,7 @@
 
 #include <regraft/inspect.hpp>
 #include <regraft/optimizer.hpp>
+#include <regraft/verify.hpp>
 
 // Each command returns the exit status, or throws an Error for bad input.
 namespace regraft::cli {
@@ -59,6 +60,7 @@ std::string add_input_shape(const std::string& text, Assumptions& assumptions);
 int run(const RunArguments& arguments);
 int check(const Files& files, const Natives& natives);
 int test(const Files& files, bool updates, const Natives& natives);
+int verify(const Files& files, const VerifyOptions& options);
 int match(const MatchArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int show(const ShowArguments& arguments);

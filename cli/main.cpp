@@ -130,6 +130,13 @@ void add_flags(CLI::App& list, RulesArguments& arguments) {
       ->excludes(operators);
 }
 
+void add_flags(CLI::App& verify, VerifyOptions& options) {
+  repeatable(verify.add_option("--rule", options.rules, "Verify only this rule"), "RULE");
+  add_count(verify, "--variants", options.variants, "How many graphs to try for each rule")->capture_default_str();
+  add_count(verify, "--seed", options.seed, "Another seed tries other graphs")->capture_default_str();
+  verify.add_flag("!--no-shrink", options.shrinks, "Print a counterexample as it was found");
+}
+
 int parse_and_run(int argument_count, char** arguments) {
   CLI::App app("Regraft rewrites graphs by rules.", "regraft");
   app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
@@ -156,6 +163,12 @@ int parse_and_run(int argument_count, char** arguments) {
   tests.add_option("files", files)->type_name("RULES")->required();
   tests.add_flag("--update", updates, "Write what a rule leaves into each `expect` that differs");
   add_plugin_flag(tests, natives);
+  VerifyOptions verify_options;
+  CLI::App& verifier =
+      *add("verify", "Look for graphs whose results your rules change", [&] { return verify(files, verify_options); });
+  verifier.add_option("files", files)->type_name("RULES")->required();
+  add_flags(verifier, verify_options);
+  add_plugin_flag(verifier, verify_options.natives);
   ShowArguments show_arguments;
   add_flags(*add("show", "Print a model as text, or for Graphviz", [&] { return show(show_arguments); }),
             show_arguments);

@@ -1,4 +1,4 @@
-regraft_layer(api regraft_author regraft_onnx regraft_openvino regraft_yaml regraft_kernels regraft_rules ${CMAKE_DL_LIBS})
+regraft_layer(api regraft_verify regraft_onnx regraft_openvino regraft_yaml regraft_kernels regraft_rules ${CMAKE_DL_LIBS})
 
 # What other programs link. It exports only the public API, so none of its dependencies can clash with theirs.
 add_library(regraft_shared SHARED $<TARGET_OBJECTS:regraft_api>)

@@ -1,1 +1,2 @@
 regraft_layer(author regraft_pipeline regraft_text)
+add_subdirectory(verify)

@@ -28,13 +28,15 @@ bool may_be_symbolic(const TensorType& type) {
 
 class Deduction {
  public:
-  Deduction(const Knowledge& known, const DeclaredNode& node, std::optional<size_t> result_count)
+  Deduction(const Knowledge& known, const DeclaredNode& node, std::optional<size_t> result_count,
+            std::string* objection)
       : known_(known),
         node_(node),
         declaration_(node.declaration()),
         formulas_(*declaration_.formulas),
         frame_(node.frame()),
-        evaluator_(known, node.version()) {
+        evaluator_(known, node.version()),
+        objection_(objection) {
     size_t slot = declaration_.operands.size();
     for (const AttributeDeclaration& attribute : declaration_.attributes) frame_[slot++] = node.attribute(attribute);
     frame_[declaration_.operator_slot()] = declaration_.family->name_in_rules;
@@ -43,12 +45,19 @@ class Deduction {
 
   std::optional<std::vector<ValueFacts>> run() {
     const auto fails = [&](const Line& line) { return evaluator_.run(line, frame_) == false; };
-    if (std::ranges::any_of(formulas_.lines, fails) || !deduce_types()) return std::nullopt;
+    if (std::ranges::any_of(formulas_.lines, fails) || !deduce_types()) {
+      object("it breaks the conditions of its declaration");
+      return std::nullopt;
+    }
     if (is_worth_computing()) deduce_contents();
     return std::move(results_);
   }
 
  private:
+  void object(std::string_view cause) const {
+    if (objection_ != nullptr && objection_->empty()) *objection_ = cause;
+  }
+
   bool deduce_types() {
     const auto types = formulas_.type ? evaluator_.evaluate(*formulas_.type, frame_) : Datum(Unknown());
     if (!types) return false;
@@ -84,6 +93,9 @@ class Deduction {
       formula_ = &formula;
       const auto contents = evaluator_.evaluate(formula, frame_);
       if (contents && adopt_all(*contents)) return;
+      if (contents && contents->is<Tensor>()) object("its operands do not fit the type of its result");
+      // A false `if` says only that the formula does not cover the node.
+      if (!contents && !evaluator_.failure().starts_with("an `if`")) object(evaluator_.failure());
     }
     if (declaration_.behaviour.rearranges && !results_.empty() && may_be_symbolic(results_[0].type)) move_symbols();
   }
@@ -177,14 +189,15 @@ class Deduction {
   const Expression* formula_ = nullptr;  ///< The one whose contents are at hand.
   Frame frame_;
   Evaluator evaluator_;
+  std::string* objection_;
   std::vector<ValueFacts> results_;
 };
 
 }  // namespace
 
 std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
-                                              std::optional<size_t> result_count) try {
-  return Deduction(known, node, result_count).run();
+                                              std::optional<size_t> result_count, std::string* objection) try {
+  return Deduction(known, node, result_count, objection).run();
 } catch (const NativeFailure& failure) {
   failure.throw_at(known.graph(), node.id());
 }

@@ -5,8 +5,9 @@
 namespace regraft::engine {
 
 /// What a declaration's formulas say of a node's results, as far as they go. Nothing if the node breaks their
-/// conditions. With no count of results, the formulas decide how many there are.
+/// conditions. With no count of results, the formulas decide how many there are. `objection`, if given, is set to
+/// what is wrong with the node, where a condition or a kernel says so.
 std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
-                                              std::optional<size_t> result_count);
+                                              std::optional<size_t> result_count, std::string* objection = nullptr);
 
 }  // namespace regraft::engine

@@ -2,17 +2,18 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <regraft/error.hpp>
+#include <regraft/natives.hpp>
 #include <string>
 #include <vector>
 
 namespace regraft {
 
 struct VerifyOptions {
-  size_t variants = 2000;  ///< How many graphs to try for each rule.
+  size_t variants = 10000;  ///< How many graphs to try for each rule.
   uint64_t seed = 0;
   bool shrinks = true;             ///< Whether to make a counterexample smaller, which takes time.
   std::vector<std::string> rules;  ///< The names of those to verify. Empty for all of the file's.
+  Natives natives;
 };
 
 enum class Verdict : uint8_t {
@@ -34,6 +35,7 @@ struct Verification {
 
 /// Looks for graphs whose results a file's rules change. The same options give the same answer.
 /// Throws an Error for the mistakes that `check_rules` finds, and for a name that none of the file's rules has.
-std::vector<Verification> verify_rules(const std::filesystem::path& file, const VerifyOptions& options = {});
+REGRAFT_API std::vector<Verification> verify_rules(const std::filesystem::path& file,
+                                                   const VerifyOptions& options = {});
 
 }  // namespace regraft

@@ -1,0 +1,1 @@
+regraft_layer(verify regraft_author)

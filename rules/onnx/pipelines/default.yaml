@@ -5,6 +5,10 @@ phases:
     merge: false
   clean:
     after: [pads_to_inputs]
+  group_normalization:
+    after: [clean]
+    before: [fuse]
+    enabled: false
   fuse:
     after: [clean]
     includes: [clean]

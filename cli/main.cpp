@@ -72,6 +72,7 @@ void add_flags(CLI::App& run, RunArguments& arguments) {
   run.add_option("--pipeline", arguments.options.pipeline,
                  "A built-in pipeline, or your own; `none` only reads and writes")
       ->type_name("NAME|FILE");
+  add_count(run, "--opset", arguments.options.opset, "Lift the model to this opset first");
   repeatable(run.add_option("--disable", arguments.options.disabled_rules, "Leave a rule out"), "RULE");
   run.add_flag("!--no-fold", arguments.options.folds, "Do not turn nodes whose results are known into constants");
   repeatable(run.add_option("--keep-output", arguments.kept_outputs, "Make such values the only outputs"), "NAME");

@@ -156,8 +156,11 @@ const auto test = tree(Form::test, keyword("test") > string >
                                        -(keyword("expect") > graph_block) > labelled("`expect` or `}`", mark("}")));
 const auto param =
     tree(Form::param, keyword("param") > name > -tree(Form::annotation, mark(":") > expression) > equals > expression);
+const auto forbid = tree(Form::forbid, keyword("forbid") > arm);
+const auto upgrade = tree(Form::upgrade, keyword("upgrade") > integer > mark("{") > *(rule | forbid) >
+                                             labelled("`rule`, `forbid` or `}`", mark("}")));
 const auto definition_def =
-    rule | op | function | pattern | fact | test | param | tree(Form::forbid, keyword("forbid") > arm) |
+    rule | op | function | pattern | fact | test | param | forbid | upgrade |
     tree(Form::dialect, keyword("dialect") > name) | tree(Form::import, keyword("import") > path) |
     tree(Form::phase, keyword("phase") > name) | tree(Form::trait, keyword("trait") > name) |
     tree(Form::newest_opset, keyword("newest") > keyword("opset") > integer);
@@ -170,7 +173,7 @@ BOOST_SPIRIT_DEFINE(expression, negation, sum, factor, primary, term, target, pa
 
 constexpr auto kDefinitionKeywords =
     std::to_array<std::string_view>({"rule", "test", "op", "fn", "pattern", "fact", "param", "forbid", "dialect",
-                                     "import", "phase", "trait", "newest"});
+                                     "import", "phase", "trait", "newest", "upgrade"});
 
 /// A word, or else one character, which may take several bytes.
 std::string_view token_at(Position first, Position last) {

@@ -74,6 +74,7 @@ enum class Form : uint8_t {
   test,          ///< string symbol name [opset] graph [block]
   param,         ///< name [annotation] expression
   forbid,        ///< arm
+  upgrade,       ///< integer (rule | forbid)*
   broken,        ///< name*: what is left of a definition with a syntax error
 };
 

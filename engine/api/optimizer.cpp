@@ -7,6 +7,7 @@
 #include "engine/author/search.hpp"
 #include "engine/author/tracer.hpp"
 #include "engine/pipeline/plan.hpp"
+#include "engine/rewrite/lifter.hpp"
 
 namespace regraft {
 namespace {
@@ -41,6 +42,7 @@ struct Optimizer::Compiled {
     Tracer tracer(graph, watch);
     Driver driver(graph, *program, book, sizes, tracer.if_needed());
     try {
+      driver.lift(upgrades);
       for (const Phase& phase : phases) driver.run(phase);
     } catch (const Stopped&) {
       report.is_stopped = true;
@@ -59,6 +61,8 @@ struct Optimizer::Compiled {
   std::shared_ptr<const Program> program;
   PatternBook book;
   std::vector<Phase> phases;
+  std::optional<int> opset;
+  std::vector<Upgrade> upgrades;
 };
 
 Optimizer::Optimizer(const std::string& dialect, const Options& options) {
@@ -68,8 +72,10 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options) {
   auto program = load_with_built_in(
       {.dialect = dialect, .files = read_sources(files, options.rule_texts), .settings = options.parameters},
       options.natives);
-  auto compiled = std::make_shared<Compiled>(std::move(program), std::move(pipeline),
-                                             RuleChoice{options.only_rule_files, options.disabled_rules});
+  const RuleChoice choice{options.only_rule_files, options.disabled_rules};
+  auto compiled = std::make_shared<Compiled>(std::move(program), std::move(pipeline), choice);
+  compiled->opset = options.opset;
+  if (options.opset) compiled->upgrades = plan_upgrades(*options.opset, *compiled->program, compiled->book, choice);
   for (Phase& phase : compiled->phases) phase.folds = phase.folds && options.folds;
   compiled_ = std::move(compiled);
 }
@@ -79,10 +85,11 @@ Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch&
   const Program& program = *compiled_->program;
   if (graph.dialect != program.dialect)
     throw Error(fmt::format("its dialect is {}, not {}", graph.dialect, program.dialect));
+  if (compiled_->opset) check_not_past(graph, *compiled_->opset);
   model.state_->taken_names.reset();
   const InputSizes sizes{assumptions.input_shapes, assumptions.sizes};
   Report report{.model = model.state_->path.filename().string(), .operators_before = model.operator_counts()};
-  if (!compiled_->phases.empty() || !sizes.shapes.empty() || !sizes.assumptions.empty())
+  if (!compiled_->phases.empty() || compiled_->opset || !sizes.shapes.empty() || !sizes.assumptions.empty())
     compiled_->rewrite(graph, sizes, watch, report);
   if (!report.is_stopped) check_forbidden(graph, program, compiled_->book, sizes);
   report.operators_after = model.operator_counts();

@@ -14,7 +14,8 @@ namespace {
 std::string place_of(const engine::Origin& origin) { return syntax::place_of(*origin.source, origin.span); }
 
 RuleSummary summary_of(const engine::Rule& rule) {
-  return {std::string(rule.name), std::string(rule.phase), place_of(rule.origin), comment_above(rule.origin),
+  const std::string phase = rule.upgrade > 0 ? fmt::format("upgrade {}", rule.upgrade) : std::string(rule.phase);
+  return {std::string(rule.name), phase, place_of(rule.origin), comment_above(rule.origin),
           opening_comment(rule.origin)};
 }
 

@@ -11,6 +11,7 @@ std::vector<std::string> lines_before(const Origin& origin) {
   boost::split(lines, std::string_view(origin.source->text.data(), origin.span.data()),
                [](char each) { return each == '\n'; });
   lines.pop_back();
+  for (std::string& line : lines) boost::trim_left(line);
   return lines;
 }
 

@@ -23,7 +23,8 @@ std::string why_idle(Graph& graph, const Program& program, const PatternBook& bo
 
 Graph build_graph(const Program& program, const RuleTest& test, const GraphLiteral& literal) {
   Graph graph(program.dialect);
-  const std::optional<int> opset = test.opset ? test.opset : program.newest_opset;
+  std::optional<int> opset = test.opset ? test.opset : program.newest_opset;
+  if (test.rule->upgrade > 0 && &literal == test.expected.get()) opset = test.rule->upgrade;
   if (opset) graph[graph.main()].opsets.push_back({"", *opset});
   Inference inference(graph, program);
   Drafts drafts(graph, inference);
@@ -53,7 +54,12 @@ TestOutcome run_test(const Program& program, const PatternBook& book, const Rule
   try {
     Graph graph = build_graph(program, test, *test.given);
     Driver driver(graph, program, book);
-    driver.run({Automaton(book, {&test.rule, 1})});
+    const Phase phase{Automaton(book, {&test.rule, 1})};
+    if (test.rule->upgrade > 0 && test.expected != nullptr) {
+      driver.lift(std::array{Upgrade{test.rule->upgrade, phase, Automaton(book, {})}});
+    } else {
+      driver.run(phase);
+    }
     outcome.has_fired = !driver.finish().firings.empty();
     if (!outcome.has_fired)
       return test.expected != nullptr ? TestOutcome{why_idle(graph, program, book, *test.rule)} : outcome;

@@ -21,7 +21,7 @@ std::vector<Diagnostic> find_warnings(const Program& program, const PatternBook&
     const Rule& rule = **position;
     if (rule.origin.is_built_in) continue;
     const auto hiding = std::find_if(rules.begin(), position, [&](const Rule* earlier) {
-      return (earlier->phase.empty() || earlier->phase == rule.phase) && hides(program, book, *earlier, rule);
+      return earlier->upgrade == rule.upgrade && (earlier->phase.empty() || earlier->phase == rule.phase) && hides(program, book, *earlier, rule);
     });
     if (hiding != position) {
       const Origin& origin = (*hiding)->origin;
@@ -30,7 +30,7 @@ std::vector<Diagnostic> find_warnings(const Program& program, const PatternBook&
                        "its `priority`",
                        (*hiding)->name, place_of(*origin.source, origin.span)));
     }
-    if (const Expression* node = self_match(rule))
+    if (const Expression* node = rule.upgrade > 0 ? nullptr : self_match(rule))
       warn(node->span, "the rule's own pattern matches this, and no guard stops it from firing for ever");
   }
   std::ranges::sort(warnings, {}, [](const Diagnostic& each) { return std::tie(each.file, each.line, each.column); });

@@ -8,7 +8,7 @@
 
 namespace regraft::engine {
 
-bool fits(const Graph& graph, NodeId node, const Declaration& declaration) {
+bool fits(const Graph& graph, NodeId node, const Declaration& declaration, bool trusts_unknown) {
   const Node& own = graph[node];
   const int version = graph[own.op].version;
   for (size_t position = 0; position < std::max(own.operands.size(), declaration.operands.size()); ++position) {
@@ -18,7 +18,9 @@ bool fits(const Graph& graph, NodeId node, const Declaration& declaration) {
   }
   const auto is_declared = [&](const Attribute& attribute) {
     const AttributeDeclaration* declared = declaration.attribute(attribute.name);
-    return declared != nullptr && declared->versions.contain(version) && conforms(attribute.value, declared->sort) &&
+    if (declared == nullptr || !declared->versions.contain(version)) return false;
+    if (trusts_unknown && attribute.value.is<Unknown>()) return true;
+    return conforms(attribute.value, declared->sort) &&
            (!declared->is_fixed ||
             conformed(attribute.value, declared->sort) == conformed(declared->fallback.literal, declared->sort));
   };
@@ -54,7 +56,8 @@ List DeclaredNode::operands_from(size_t position) const {
 
 Datum DeclaredNode::attribute(const AttributeDeclaration& attribute) const {
   const Attribute* given = node_.attribute(attribute.name);
-  return given != nullptr ? conformed(given->value, attribute.sort) : default_of(attribute);
+  if (given == nullptr) return default_of(attribute);
+  return given->value.is<Unknown>() ? given->value : conformed(given->value, attribute.sort);
 }
 
 Datum DeclaredNode::attribute(std::string_view name) const {

@@ -5,8 +5,9 @@
 
 namespace regraft::engine {
 
-/// Whether the node has all that the declaration requires in its version, and nothing that it lacks.
-bool fits(const Graph& graph, NodeId node, const Declaration& declaration);
+/// Whether the node has all that the declaration requires in its version, and nothing that it lacks. With
+/// `trusts_unknown`, an attribute that the graph cannot express is taken to be of the declared sort.
+bool fits(const Graph& graph, NodeId node, const Declaration& declaration, bool trusts_unknown = false);
 
 /// A node as its declaration presents it: with defaults filled in, and spelled alike in all versions.
 class DeclaredNode {

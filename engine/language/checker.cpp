@@ -23,12 +23,13 @@ void Checker::check_all() {
   const auto for_each = [&](Form form, auto check) {
     for (const RuleFile& file : files_.all()) {
       for (const Tree& tree : file.trees) {
-        if (tree.form == form && (form == Form::op || !file.is_only_imported)) (this->*check)(file, tree);
+        const Form own = tree.form == Form::upgrade ? Form::rule : tree.form;
+        if (own == form && (form == Form::op || !file.is_only_imported)) (this->*check)(file, tree);
       }
     }
   };
   for_each(Form::op, &Checker::define_operator);
-  for_each(Form::rule, &Checker::check_rule);
+  for_each(Form::rule, &Checker::check_rules);
   for_each(Form::test, &Checker::check_test);
   for_each(Form::forbid, &Checker::check_forbid);
   if (const RuleFile* query = files_.query()) program_.query = search(*query, query->trees.front());
@@ -101,7 +102,20 @@ void Checker::check_forbid(const RuleFile& file, const Tree& tree) {
   program_.forbidden.push_back(search(file, tree[0]));
 }
 
-void Checker::check_rule(const RuleFile& file, const Tree& tree) {
+void Checker::check_rules(const RuleFile& file, const Tree& tree) {
+  if (tree.form == Form::rule) return check_rule(file, tree, 0);
+  size_t frame_size = 0;
+  Scope scope(frame_size);
+  const int opset = ExpressionChecker(*this, file, scope).version(tree[0]);
+  if (opset < 2 || opset > program_.newest_opset.value_or(0))
+    error(file, tree[0].text, "an `upgrade` leads to an opset from 2 to the dialect's `newest opset`");
+  for (const Tree& part : tree.children) {
+    if (part.form == Form::rule) check_rule(file, part, opset);
+    if (part.form == Form::forbid) program_.changed.emplace_back(search(file, part[0])).rule.upgrade = opset;
+  }
+}
+
+void Checker::check_rule(const RuleFile& file, const Tree& tree, int upgrade) {
   const std::string_view name = tree[0].text;
   if (const auto earlier = rules_.find(name); earlier != rules_.end()) {
     const Origin& origin = earlier->second->origin;
@@ -112,6 +126,9 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree) {
   }
   Rule& rule = program_.rules.emplace_back(Rule{name, {file.source, name, file.is_built_in}, file.phase});
   rules_[name] = &rule;
+  rule.upgrade = upgrade;
+  if (upgrade > 0) rule.phase = {};
+  rule.grows = upgrade > 0;
   const size_t misfits_before = misfits_;
   Scope scope(rule.frame_size);
   ExpressionChecker expressions(*this, file, scope);
@@ -160,6 +177,11 @@ void Checker::check_test(const RuleFile& file, const Tree& tree) {
   const std::string_view name = tree[2].text;
   if (const auto rule = rules_.find(name); rule != rules_.end()) {
     test.rule = rule->second;
+    if (const int before = test.rule->upgrade - 1; before > 0) {
+      if (test.opset.value_or(before) != before)
+        error(file, tree.find(Form::opset)->text, fmt::format("`{}` lifts graphs of opset {} only", name, before));
+      test.opset = before;
+    }
     program_.tests.push_back(std::move(test));
   } else if (file.find(name) == nullptr || file.find(name)->tree->form != Form::broken) {
     std::vector<std::string_view> names;

@@ -48,7 +48,9 @@ class Checker {
 
   Search search(const RuleFile& file, const syntax::Tree& arm);
   void check_forbid(const RuleFile& file, const syntax::Tree& tree);
-  void check_rule(const RuleFile& file, const syntax::Tree& tree);
+  /// A rule, or an `upgrade` block.
+  void check_rules(const RuleFile& file, const syntax::Tree& tree);
+  void check_rule(const RuleFile& file, const syntax::Tree& tree, int upgrade);
   void check_test(const RuleFile& file, const syntax::Tree& tree);
   void check_unused(const Definition& definition);
 

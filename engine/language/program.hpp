@@ -24,6 +24,7 @@ struct Rule {
   int64_t priority = 0;
   bool rounds = false;  ///< It may change how floats round.
   bool grows = false;   ///< The size budget does not hold it back.
+  int upgrade = 0;      ///< The opset that it lifts nodes to, from the one before. Zero outside an `upgrade` block.
   Arm arm;
   std::optional<Expression> replaced;  ///< In place of the root's results.
   Expression replacement;
@@ -72,6 +73,7 @@ struct Program {
   std::deque<Rule> rules;  ///< Users' first, each file's in its own order.
   std::vector<RuleTest> tests;
   std::deque<Search> forbidden;
+  std::deque<Search> changed;  ///< What `upgrade` blocks forbid, as it means something else in their opset.
   std::optional<Search> query;
   std::set<std::pair<const char*, std::string_view>> unused_variables;  ///< In users' files, by place.
 };

@@ -32,6 +32,7 @@ class Automaton {
   /// The same, found by trying one variant at a time.
   [[nodiscard]] std::vector<Candidate> naive_candidates(const Inference& inference, ValueId subject) const;
 
+  [[nodiscard]] std::span<const Candidate> all() const { return all_; }
   [[nodiscard]] bool empty() const { return all_.empty(); }
   /// How many nodes deep any of the rules looks, not counting facts.
   [[nodiscard]] uint32_t depth() const { return depth_; }

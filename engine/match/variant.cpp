@@ -251,6 +251,7 @@ PatternBook::PatternBook(const Program& program) {
   };
   for (const Rule& rule : program.rules) add(rule, {.is_root = true});
   for (const Search& search : program.forbidden) add(search.rule, {.is_shared = true});
+  for (const Search& search : program.changed) add(search.rule, {.is_shared = true});
   if (program.query) add(program.query->rule, {.is_shared = true});
 }
 

@@ -9,11 +9,12 @@
 namespace regraft::engine {
 namespace {
 
-std::vector<const Rule*> chosen_rules(const Program& program, const RuleChoice& choice, bool with_built_in) {
+std::vector<const Rule*> chosen_rules(const Program& program, const RuleChoice& choice, bool with_built_in, int upgrade = 0) {
   std::vector<const Rule*> rules;
   std::vector<std::string_view> names;
   for (const Rule& rule : program.rules) {
     names.push_back(rule.name);
+    if (rule.upgrade != upgrade) continue;
     if ((with_built_in || !rule.origin.is_built_in) && std::ranges::count(choice.disabled, rule.name) == 0)
       rules.push_back(&rule);
   }
@@ -79,6 +80,21 @@ std::vector<Phase> plan_phases(Pipeline pipeline, const Program& program, const 
   if (!has_any_rules) std::ranges::copy_if(rules, std::back_inserter(homeless), is_everywhere);
   if (!homeless.empty() || (phases.empty() && tidies && is_open)) phases.push_back({{book, homeless}, tidies, tidies});
   return phases;
+}
+
+std::vector<Upgrade> plan_upgrades(int opset, const Program& program, const PatternBook& book, const RuleChoice& choice) {
+  if (!program.newest_opset) throw Error(fmt::format("the dialect `{}` has no opset to lift a model to", program.dialect));
+  if (opset < 1 || opset > *program.newest_opset)
+    throw Error(fmt::format("there is no opset {} to lift a model to: the known ones are 1 to {}", opset, *program.newest_opset));
+  std::vector<Upgrade> upgrades;
+  for (int next = 2; next <= opset; ++next) {
+    std::vector<const Rule*> changed;
+    for (const Search& search : program.changed) {
+      if (search.rule.upgrade == next) changed.push_back(&search.rule);
+    }
+    upgrades.push_back({next, {{book, chosen_rules(program, choice, true, next)}}, {book, changed}});
+  }
+  return upgrades;
 }
 
 }  // namespace regraft::engine

@@ -22,7 +22,7 @@ const OpsetImport* find_import(const Graph& graph, RegionId region, std::string_
 
 }  // namespace
 
-void Drafts::start_over(RegionId region) {
+void Drafts::start_over(RegionId region, int opset) {
   for (const NodeId node : nodes_) {
     if (graph_[node].alive) continue;
     graph_[node].attributes = std::vector<Attribute>();
@@ -37,6 +37,7 @@ void Drafts::start_over(RegionId region) {
   constants_.clear();
   inlined_.clear();
   region_ = region;
+  opset_ = opset;
 }
 
 Operator Drafts::operator_for(const NodeRequest& request) const {
@@ -51,7 +52,8 @@ Operator Drafts::operator_for(const NodeRequest& request) const {
 }
 
 List Drafts::build_node(const NodeRequest& request) {
-  const Operator op = operator_for(request);
+  Operator op = operator_for(request);
+  if (opset_ > 0 && op.domain.empty()) op.version = opset_;
   const Declaration* declaration = inference_.declaration_of(op);
   require(declaration != nullptr, "the model's opset lacks an operator");
   Spelling spelling = spell(inference_.known(), request, *declaration, op.version);

@@ -17,8 +17,9 @@ class Drafts final : public NodeBuilder {
  public:
   Drafts(Graph& graph, Inference& inference) : graph_(graph), inference_(inference) {}
 
-  /// Lets go of all that was built and not attached. What is built next lies in `region`.
-  void start_over(RegionId region);
+  /// Lets go of all that was built and not attached. What is built next lies in `region`, and is of that opset
+  /// of the dialect's own domain, or with zero of the one that the region imports.
+  void start_over(RegionId region, int opset = 0);
 
   List build_node(const NodeRequest& request) override;
   List inline_body(RegionId body) override;
@@ -45,6 +46,7 @@ class Drafts final : public NodeBuilder {
   Graph& graph_;
   Inference& inference_;
   RegionId region_;
+  int opset_ = 0;
   std::vector<NodeId> nodes_;
   std::vector<ValueId> constants_;
   std::vector<RegionId> inlined_;

@@ -7,6 +7,7 @@
 #include "engine/graph/names.hpp"
 #include "engine/language/users_natives.hpp"
 #include "engine/native/registry.hpp"
+#include "engine/rewrite/lifter.hpp"
 #include "grammar/diagnostics.hpp"
 
 namespace regraft::engine {
@@ -62,6 +63,23 @@ void Driver::run(const Phase& phase) {
   } while (phase.folds && folder_.settle());
 }
 
+void Driver::lift(std::span<const Upgrade> upgrades) {
+  for (const Upgrade& upgrade : upgrades) {
+    Lifter lifter(editor_, matcher_, upgrade.opset, upgrade.changed);
+    if (!lifter.is_due()) continue;
+    // No replacement reaches a node that nothing reads.
+    editor_.remove_unread();
+    if (!upgrade.rules.automaton.empty()) run(upgrade.rules);
+    lifter.lift_the_rest();
+    if (&upgrade != &upgrades.back()) continue;
+    // A declaration may say more of a node in a later opset.
+    for (const NodeId node : graph_.node_ids()) {
+      if (graph_[node].alive) editor_.worklist.add(node, 0, true);
+    }
+    while (const auto next = editor_.worklist.next()) visit(*next, upgrade.rules);
+  }
+}
+
 void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
   const NodeId id = visit.node;
   const Node& node = graph_[id];
@@ -89,8 +107,10 @@ bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
   if (editor_.inference.declaration(node) == nullptr || graph_[node].results.empty()) return false;
   editor_.observer.begin(kSearching);
   for (const Candidate& candidate : automaton.candidates(editor_.inference, graph_[node].results[0], scratch_)) {
+    const int upgrade = candidate.rule->upgrade;
+    if (upgrade > 0 && !precedes(graph_[graph_[node].op], upgrade)) continue;
     editor_.observer.begin(candidate.rule->name);
-    editor_.drafts.start_over(graph_[node].region);
+    editor_.drafts.start_over(graph_[node].region, upgrade);
     if (!matcher_.complete(candidate, node, frame_)) continue;
     const std::optional<Refusal> refusal = fire(candidate, node);
     if (!refusal) return true;

@@ -16,6 +16,13 @@ struct Phase {
   bool merges = false;
 };
 
+/// What takes nodes from the opset before to this one.
+struct Upgrade {
+  int opset = 0;
+  Phase rules;
+  Automaton changed;  ///< The nodes that mean something else there, and so need a rule.
+};
+
 struct Tally {
   std::map<std::string_view, size_t> firings;  ///< By the rule's name.
   size_t folded = 0;
@@ -32,6 +39,9 @@ class Driver {
   void run(const Phase& phase);
   /// Each phase begins with this. Until then, no rule that `rounds` is held back.
   void find_sensitive_values();
+  /// Lifts the main graph and each function through those of the upgrades, oldest first, that lie ahead of it. Throws
+  /// an Error that names a node which cannot follow. The graph then mixes two opsets, and cannot be written.
+  void lift(std::span<const Upgrade> upgrades);
   /// Fires the first rule that applies at the node, if any does.
   bool apply_rules(NodeId node, const Automaton& automaton);
   /// For the expressions of a rule at that node.

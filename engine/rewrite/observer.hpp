@@ -11,6 +11,7 @@ struct Replacement;
 inline constexpr std::string_view kInferring = "(infer)";
 inline constexpr std::string_view kFolding = "(fold)";
 inline constexpr std::string_view kMerging = "(merge)";
+inline constexpr std::string_view kLifting = "(lift)";
 inline constexpr std::string_view kSearching = "(search)";
 
 /// Why a rule that matches does not fire.

@@ -131,6 +131,8 @@ void RegionWriter::write_inputs(Message& out) const {
   for (const ValueId id : region_.inputs) {
     const Value& value = graph_[id];
     if (!value.alive || value.region != id_ || std::ranges::binary_search(made_by_nodes, id)) continue;
+    // The oldest files had to list their constants here. In a newer one that would let callers override them.
+    if (value.kind == ValueKind::constant && context_.ir_version >= kIrWithOverridableInitializers) continue;
     write_interface(out, graph_proto::kInput, value, extra_of(value).info);
   }
   if (context_.as_read || context_.ir_version >= kIrWithOverridableInitializers) return;

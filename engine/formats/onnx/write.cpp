@@ -52,16 +52,48 @@ std::vector<OpsetImport> model_opsets(const Graph& graph) {
   return opsets;
 }
 
+bool is_lifted(const Graph& graph, RegionId root) {
+  std::vector<OpsetImport> as_read;
+  std::ranges::transform(decode_extra<RegionExtra>(graph[root].extra).opsets, std::back_inserter(as_read), read_opset);
+  const int before = imported_version(as_read, "");
+  return before > 0 && imported_version(graph[root].opsets, "") > before;
+}
+
+/// The file has one opset for all of a graph, and for the graphs that train it.
+void check_opsets_agree(const Graph& graph, std::string_view leftovers) {
+  if (is_lifted(graph, graph.main()) && !bytes_of(leftovers, model_proto::kTrainingInfo).empty())
+    throw Malformed("its training graphs cannot be lifted to another opset");
+  for (const NodeId id : graph.node_ids()) {
+    const Node& node = graph[id];
+    if (!node.alive || node.is_sink() || !graph[node.op].domain.empty()) continue;
+    const int imported = imported_version(graph[graph.root_of(node.region)].opsets, "");
+    if (imported > 0 && graph[node.op].version > imported) {
+      throw Malformed(fmt::format("it is only partly lifted: {} is of opset {}, and its graph of opset {}",
+                                  describe(graph, id), graph[node.op].version, imported));
+    }
+  }
+}
+
+/// What the file stated, unless the opset has risen and needs more.
+int64_t ir_version_of(const Graph& graph, std::string_view leftovers, std::span<const OpsetImport> opsets) {
+  const int64_t stated = integer_of(leftovers, model_proto::kIrVersion);
+  int64_t version = stated > 0 ? stated : ir_version_for(imported_version(opsets, ""));
+  for (const RegionId root : graph.roots()) {
+    if (is_lifted(graph, root)) version = std::max(version, ir_version_for(imported_version(graph[root].opsets, "")));
+  }
+  return version;
+}
+
 Plan plan_with(const Graph& graph, const fs::path& path, Externals externals) {
   const std::string_view leftovers = decode_extra<ModelExtra>(graph.extra).leftovers;
   const std::vector<OpsetImport> opsets = model_opsets(graph);
-  const int64_t stated_ir_version = integer_of(leftovers, model_proto::kIrVersion);
+  check_opsets_agree(graph, leftovers);
 
   Plan plan{.data = DataFile(path)};
   WriteContext context{
       .graph = graph,
       .tensors = TensorWriter(plan.data, externals),
-      .ir_version = stated_ir_version > 0 ? stated_ir_version : ir_version_for(imported_version(opsets, "")),
+      .ir_version = ir_version_of(graph, leftovers, opsets),
       .as_read = is_as_read(graph)};
   Message::encode(plan.model, leftovers, [&](Message& model) {
     model.integer(model_proto::kIrVersion, context.ir_version);

@@ -23,6 +23,7 @@ struct Options {
   std::vector<RuleText> rule_texts;               ///< They follow `rule_files`.
   Natives natives;
   bool folds = true;  ///< Whether nodes whose results are known become constants.
+  std::optional<int> opset;  ///< The opset that models are lifted to, before the pipeline runs.
 };
 
 /// What you know of a model's inputs, beyond what its file says. The result holds only for such inputs.
@@ -57,7 +58,7 @@ class REGRAFT_API Optimizer {
  public:
   explicit Optimizer(const std::string& dialect, const Options& options = {});
 
-  /// After an Error the model is valid, and partly rewritten.
+  /// After an Error the model is valid and partly rewritten, but one that is partly lifted cannot be written.
   Report run(Model& model, const Assumptions& assumptions = {}, const Watch& watch = {}) const;
 
  private:

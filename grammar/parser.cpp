@@ -159,11 +159,11 @@ const auto param =
 const auto forbid = tree(Form::forbid, keyword("forbid") > arm);
 const auto upgrade = tree(Form::upgrade, keyword("upgrade") > integer > mark("{") > *(rule | forbid) >
                                              labelled("`rule`, `forbid` or `}`", mark("}")));
-const auto definition_def =
-    rule | op | function | pattern | fact | test | param | forbid | upgrade |
-    tree(Form::dialect, keyword("dialect") > name) | tree(Form::import, keyword("import") > path) |
-    tree(Form::phase, keyword("phase") > name) | tree(Form::trait, keyword("trait") > name) |
-    tree(Form::newest_opset, keyword("newest") > keyword("opset") > integer);
+const auto definition_def = rule | op | function | pattern | fact | test | param | forbid | upgrade |
+                            tree(Form::dialect, keyword("dialect") > name) |
+                            tree(Form::import, keyword("import") > path) | tree(Form::phase, keyword("phase") > name) |
+                            tree(Form::trait, keyword("trait") > name) |
+                            tree(Form::newest_opset, keyword("newest") > keyword("opset") > integer);
 
 BOOST_SPIRIT_DEFINE(expression, negation, sum, factor, primary, term, target, parameter, arguments, graph_block, arm,
                     lines, definition)

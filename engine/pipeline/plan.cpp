@@ -9,7 +9,8 @@
 namespace regraft::engine {
 namespace {
 
-std::vector<const Rule*> chosen_rules(const Program& program, const RuleChoice& choice, bool with_built_in, int upgrade = 0) {
+std::vector<const Rule*> chosen_rules(const Program& program, const RuleChoice& choice, bool with_built_in,
+                                      int upgrade = 0) {
   std::vector<const Rule*> rules;
   std::vector<std::string_view> names;
   for (const Rule& rule : program.rules) {
@@ -82,10 +83,13 @@ std::vector<Phase> plan_phases(Pipeline pipeline, const Program& program, const 
   return phases;
 }
 
-std::vector<Upgrade> plan_upgrades(int opset, const Program& program, const PatternBook& book, const RuleChoice& choice) {
-  if (!program.newest_opset) throw Error(fmt::format("the dialect `{}` has no opset to lift a model to", program.dialect));
+std::vector<Upgrade> plan_upgrades(int opset, const Program& program, const PatternBook& book,
+                                   const RuleChoice& choice) {
+  if (!program.newest_opset)
+    throw Error(fmt::format("the dialect `{}` has no opset to lift a model to", program.dialect));
   if (opset < 1 || opset > *program.newest_opset)
-    throw Error(fmt::format("there is no opset {} to lift a model to: the known ones are 1 to {}", opset, *program.newest_opset));
+    throw Error(fmt::format("there is no opset {} to lift a model to: the known ones are 1 to {}", opset,
+                            *program.newest_opset));
   std::vector<Upgrade> upgrades;
   for (int next = 2; next <= opset; ++next) {
     std::vector<const Rule*> changed;

@@ -15,6 +15,7 @@ std::vector<Phase> plan_phases(Pipeline pipeline, const Program& program, const 
                                const RuleChoice& choice);
 
 /// One for each opset up to `opset`. Throws an Error if the dialect has no such opset.
-std::vector<Upgrade> plan_upgrades(int opset, const Program& program, const PatternBook& book, const RuleChoice& choice);
+std::vector<Upgrade> plan_upgrades(int opset, const Program& program, const PatternBook& book,
+                                   const RuleChoice& choice);
 
 }  // namespace regraft::engine

@@ -10,7 +10,8 @@
 namespace regraft::engine {
 namespace {
 
-constexpr std::string_view kOpaque = "rules cannot read one of its attributes, such as one that a function's caller sets";
+constexpr std::string_view kOpaque =
+    "rules cannot read one of its attributes, such as one that a function's caller sets";
 
 bool is_before(const OpsetImport& import, int opset) { return import.domain.empty() && import.version == opset - 1; }
 
@@ -99,8 +100,10 @@ void Lifter::check_unchanged(NodeId node, const Declaration& declaration) {
 void Lifter::respell(NodeId node, List attributes) {
   const DeclaredNode view = editor_.inference.view(node);
   const IdRange<ValueId> results = view.node().results;
-  NodeRequest request{.family = view.declaration().family, .attributes = std::move(attributes), .result_count = results.size()};
-  for (size_t position = 0; position < std::max(view.node().operands.size(), view.declaration().operands.size()); ++position)
+  NodeRequest request{
+      .family = view.declaration().family, .attributes = std::move(attributes), .result_count = results.size()};
+  for (size_t position = 0; position < std::max(view.node().operands.size(), view.declaration().operands.size());
+       ++position)
     request.operands.push_back(view.operand(position));
   for (const Attribute& attribute : view.node().attributes) {
     if (!view.declaration().attribute(attribute.name)->twin)

@@ -90,11 +90,10 @@ Plan plan_with(const Graph& graph, const fs::path& path, Externals externals) {
   check_opsets_agree(graph, leftovers);
 
   Plan plan{.data = DataFile(path)};
-  WriteContext context{
-      .graph = graph,
-      .tensors = TensorWriter(plan.data, externals),
-      .ir_version = ir_version_of(graph, leftovers, opsets),
-      .as_read = is_as_read(graph)};
+  WriteContext context{.graph = graph,
+                       .tensors = TensorWriter(plan.data, externals),
+                       .ir_version = ir_version_of(graph, leftovers, opsets),
+                       .as_read = is_as_read(graph)};
   Message::encode(plan.model, leftovers, [&](Message& model) {
     model.integer(model_proto::kIrVersion, context.ir_version);
     RegionWriter(context, graph.main()).write_graph(model, model_proto::kGraph);

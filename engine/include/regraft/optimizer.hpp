@@ -22,7 +22,7 @@ struct Options {
   std::map<std::string, std::string> parameters;  ///< Values for `param` lines, spelled as in rules.
   std::vector<RuleText> rule_texts;               ///< They follow `rule_files`.
   Natives natives;
-  bool folds = true;  ///< Whether nodes whose results are known become constants.
+  bool folds = true;         ///< Whether nodes whose results are known become constants.
   std::optional<int> opset;  ///< The opset that models are lifted to, before the pipeline runs.
 };
 

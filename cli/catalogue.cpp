@@ -31,7 +31,7 @@ std::string catalogue_page(const std::string& dialect, const Catalogue& catalogu
       page += fmt::format("\n## [{0}](../../rules/{0})\n\n{1}{2}\n\n", file, markdown(rule.file_comment),
                           rule.phase.empty() ? "" : fmt::format(" Phase: `{}`.", rule.phase));
     }
-    page += fmt::format("- `{}`{}{}\n", rule.name, rule.comment.empty() ? "" : ": ", markdown(rule.comment));
+    page += fmt::format("- `{}`: {}\n", rule.name, markdown(rule.comment));
   }
   return page;
 }

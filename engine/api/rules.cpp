@@ -15,8 +15,7 @@ std::string place_of(const engine::Origin& origin) { return syntax::place_of(*or
 
 RuleSummary summary_of(const engine::Rule& rule) {
   const std::string phase = rule.upgrade > 0 ? fmt::format("upgrade {}", rule.upgrade) : std::string(rule.phase);
-  return {std::string(rule.name), phase, place_of(rule.origin), comment_above(rule.origin),
-          opening_comment(rule.origin)};
+  return {std::string(rule.name), phase, place_of(rule.origin), description(rule), opening_comment(rule.origin)};
 }
 
 /// The tests of one text, which have been run.

@@ -23,11 +23,18 @@ std::string prose(std::span<const std::string> lines) {
   return text;
 }
 
+std::string on_one_line(std::string_view span) {
+  std::vector<std::string> words;
+  return boost::join(boost::split(words, span, boost::is_space(), boost::token_compress_on), " ");
+}
+
 }  // namespace
 
-std::string comment_above(const Origin& origin) {
-  const std::vector<std::string> lines = lines_before(origin);
-  return prose({std::find_if_not(lines.rbegin(), lines.rend(), is_comment).base(), lines.end()});
+std::string description(const Rule& rule) {
+  const std::vector<std::string> lines = lines_before(rule.origin);
+  std::string comment = prose({std::find_if_not(lines.rbegin(), lines.rend(), is_comment).base(), lines.end()});
+  if (!comment.empty()) return comment;
+  return '`' + on_one_line(rule.arm.pattern.span) + "` may become `" + on_one_line(rule.replacement.span) + "`.";
 }
 
 std::string opening_comment(const Origin& origin) {

@@ -29,7 +29,7 @@ struct RuleSummary {
   std::string name;
   std::string phase;
   std::string place;         ///< `file:line`. Built-in files lie under rules/.
-  std::string comment;       ///< The one above it.
+  std::string comment;       ///< The one above it, or else its two sides.
   std::string file_comment;  ///< The one that its file begins with.
 };
 

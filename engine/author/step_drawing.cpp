@@ -5,6 +5,7 @@
 
 #include "engine/author/notation.hpp"
 #include "engine/author/report_page.hpp"
+#include "engine/formats/document/spelling.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -18,6 +19,10 @@ constexpr double kPadding = 7;
 constexpr double kColumnGap = 12;
 constexpr double kRowGap = 26;
 
+bool is_literal(const std::string& value) {
+  return value.starts_with('[') || value.starts_with("tensor(") || value == "none" || document::looks_like_float(value);
+}
+
 struct Box {
   std::vector<std::string> lines;
   bool is_node = false;
@@ -26,9 +31,14 @@ struct Box {
   double x = 0;                 ///< Of its middle.
   double y = 0;                 ///< Of its top.
 
+  /// Exporters' long names begin alike, so they keep their ends.
+  [[nodiscard]] std::string fitted(const std::string& line) const {
+    const bool is_long_name = !is_node && line.size() > kWidestLine && !is_literal(line) && !line.starts_with('"');
+    return is_long_name ? "..." + line.substr(line.size() - kWidestLine + 3) : shortened(line, kWidestLine);
+  }
   [[nodiscard]] double width() const {
     size_t longest = 0;
-    for (const std::string& line : lines) longest = std::max(longest, shortened(line, kWidestLine).size());
+    for (const std::string& line : lines) longest = std::max(longest, fitted(line).size());
     return (kCharacterWidth * static_cast<double>(longest)) + (2 * kPadding);
   }
   [[nodiscard]] double height() const { return (kLineHeight * static_cast<double>(lines.size())) + kPadding; }
@@ -42,9 +52,12 @@ std::vector<Box> boxes_of(const Step& step, bool is_after) {
   std::vector<Box> boxes;
   std::map<std::string, size_t> makers;
   const auto maker_of = [&](const std::string& value) {
-    const auto [entry, is_new] = makers.try_emplace(value, boxes.size());
-    if (is_new) boxes.push_back({{value}});
-    return entry->second;
+    // A constant is drawn once for each reader, which saves many crossing edges.
+    if (!makers.contains(value) || is_literal(value)) {
+      makers[value] = boxes.size();
+      boxes.push_back({{value}});
+    }
+    return makers[value];
   };
   for (const StepNode& node : is_after ? step.added : step.removed) {
     Box box{{node.op}, true};
@@ -123,7 +136,7 @@ std::string step_drawing(const Step& step, bool is_after) {
     double baseline = box.y;
     for (const std::string& line : box.lines) {
       shapes += fmt::format(R"(<text x="{:.0f}" y="{:.0f}">{}</text>)", box.x, baseline += kLineHeight,
-                            html_text(shortened(line, kWidestLine)));
+                            html_text(box.fitted(line)));
     }
     shapes += "</g>";
   }

@@ -1,6 +1,7 @@
 """`match` and `explain`."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,7 @@ def explain(regraft, tmp_path):
 def underlined(text):
     lines = text.splitlines()
     return [
-        above[line.index("^") : len(line)] for above, line in zip(lines, lines[1:]) if line.lstrip(" |").startswith("^")
+        above[line.index("^") : len(line)] for above, line in pairwise(lines) if line.lstrip(" |").startswith("^")
     ]
 
 
@@ -113,7 +114,12 @@ def test_match_refuses_a_bad_pattern(pattern, complaint, regraft):
         ("Relu(a) => Shape(a)", "z = Relu(x) z", "Shape(a)", "turns f32[N, 3] into i64[2]"),
         ("Relu(a) => Add(a, ReduceSum(tensor(f32[9000], 0)))", "z = Relu(x) z", None, "size budget"),
         ("Sum(each Neg(a)) => Neg(Sum(a...))", "n = Neg(x) m = Abs(y) z = Sum(n, m) z", "Neg", "is Abs m"),
-        ("Neg(a) each reader of a: s = Neg(a) if len(s) > 1 => a", "z = Neg(x) w = Abs(x) (z, w)", "len(s) > 1", "is 1"),
+        (
+            "Neg(a) each reader of a: s = Neg(a) if len(s) > 1 => a",
+            "z = Neg(x) w = Abs(x) (z, w)",
+            "len(s) > 1",
+            "is 1",
+        ),
     ],
 )
 def test_explain_names_the_failing_test(rule, body, span, words, explain, model):
@@ -131,7 +137,9 @@ def test_explain_looks_into_functions_and_patterns(explain, model):
 
 
 def test_explain_names_an_unknown_rank_and_a_rule_that_rounds(explain, model):
-    assert "the rank of `a` is unknown" in explain("{ Relu(a) if a.shape[1] > 0 => a }", model("z = Relu(x) z", "x: f32"))
+    assert "the rank of `a` is unknown" in explain(
+        "{ Relu(a) if a.shape[1] > 0 => a }", model("z = Relu(x) z", "x: f32")
+    )
     assert "magnifies rounding" in explain("rounds { Relu(a) => a }", model("z = Relu(x) s = Sin(z) s"))
 
 
@@ -156,7 +164,8 @@ def test_explain_takes_assumptions(explain, model):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "hint"), [(["fuse_pad_into_con"], "`fuse_pad_into_conv`"), (["drop_identity", "--node", "cnv1"], "`conv1`")]
+    ("arguments", "hint"),
+    [(["fuse_pad_into_con"], "`fuse_pad_into_conv`"), (["drop_identity", "--node", "cnv1"], "`conv1`")],
 )
 def test_explain_suggests_names(arguments, hint, regraft):
     done = regraft("explain", arguments[0], THREE_PADS, *arguments[1:])

@@ -64,7 +64,9 @@ def test_conv_and_leaky_relu_become_one_operator(apply, tmp_path):
     node.domain, node.op_type = "com.microsoft", "FusedConv"
     model.opset_import.add(domain="com.microsoft", version=1)
     onnx.save(model, tmp_path / "fused.onnx")
-    want, got = (judge.session(path).run(None, {"x": numbers(2, 3, 8, 8)}) for path in (source, tmp_path / "fused.onnx"))
+    want, got = (
+        judge.session(path).run(None, {"x": numbers(2, 3, 8, 8)}) for path in (source, tmp_path / "fused.onnx")
+    )
     assert judge.mismatch(want, got) is None
 
 

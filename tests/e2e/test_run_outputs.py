@@ -93,7 +93,8 @@ def test_drawing_has_every_node_or_those_around_one(regraft):
 def test_drawing_has_the_nodes_of_bodies(regraft, tmp_path):
     model = onnx.parser.parse_model(
         """<ir_version: 8, opset_import: ["" : 17]> g (bool c, float[2] x) => (float[2] y) {
-            y = If<then_branch = t () => (float[2] a) { a = Relu(x) }, else_branch = e () => (float[2] b) { b = Neg(x) }>(c)
+            y = If<then_branch = t () => (float[2] a) { a = Relu(x) },
+                   else_branch = e () => (float[2] b) { b = Neg(x) }>(c)
         }"""
     )
     onnx.save(model, tmp_path / "if.onnx")

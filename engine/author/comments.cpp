@@ -1,15 +1,16 @@
 #include "engine/author/comments.hpp"
 
 #include <boost/algorithm/string.hpp>
+#include <ranges>
 
 namespace regraft::engine {
 namespace {
 
 /// Those before the definition's own.
 std::vector<std::string> lines_before(const Origin& origin) {
+  const std::string_view text = origin.source->text;
   std::vector<std::string> lines;
-  boost::split(lines, std::string_view(origin.source->text.data(), origin.span.data()),
-               [](char each) { return each == '\n'; });
+  boost::split(lines, text.substr(0, origin.span.data() - text.data()), [](char each) { return each == '\n'; });
   lines.pop_back();
   for (std::string& line : lines) boost::trim_left(line);
   return lines;
@@ -32,7 +33,7 @@ std::string on_one_line(std::string_view span) {
 
 std::string description(const Rule& rule) {
   const std::vector<std::string> lines = lines_before(rule.origin);
-  std::string comment = prose({std::find_if_not(lines.rbegin(), lines.rend(), is_comment).base(), lines.end()});
+  std::string comment = prose({std::ranges::find_if_not(std::views::reverse(lines), is_comment).base(), lines.end()});
   if (!comment.empty()) return comment;
   return '`' + on_one_line(rule.arm.pattern.span) + "` may become `" + on_one_line(rule.replacement.span) + "`.";
 }

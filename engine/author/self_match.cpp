@@ -1,4 +1,6 @@
 // Whether a rule's pattern is certain to match what the rule builds. In doubt, it is not.
+#include <ranges>
+
 #include "engine/author/warnings.hpp"
 #include "engine/language/builtins.hpp"
 
@@ -27,7 +29,7 @@ class SelfMatch {
   SelfMatch(const Rule& rule, const NodePattern& root) : rule_(rule), root_(root) {}
 
   [[nodiscard]] const Expression* find(const Expression& written) const {
-    const Expression& expression = resolved(written);
+    const Expression& expression = *resolved(&written);
     if (expression.form == Form::node && matches(root_, rule_.arm.pattern, expression)) return &expression;
     // What a builtin such as `const` takes does not stay in the graph.
     if (expression.form != Form::node && expression.form != Form::list) return nullptr;
@@ -39,16 +41,18 @@ class SelfMatch {
   }
 
  private:
-  [[nodiscard]] const Expression& resolved(const Expression& expression) const {
-    if (expression.form != Form::variable) return expression;
-    for (const Line& line : rule_.arm.lines) {
-      if (line.target.form == Form::variable && line.target.slot == expression.slot) return resolved(line.value);
+  /// What a `let` makes a variable stand for.
+  [[nodiscard]] const Expression* resolved(const Expression* expression) const {
+    for (const Line& line : std::views::reverse(rule_.arm.lines)) {
+      if (expression->form == Form::variable && line.target.form == Form::variable &&
+          line.target.slot == expression->slot)
+        expression = &line.value;
     }
     return expression;
   }
 
   [[nodiscard]] bool matches(const Pattern& pattern, const Expression& written) const {
-    const Expression& expression = resolved(written);
+    const Expression& expression = *resolved(&written);
     if (is_bound_by(pattern, expression)) return true;
     if (expression.form == Form::spread) return false;
     const bool is_literal = expression.form == Form::literal;

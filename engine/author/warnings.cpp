@@ -15,6 +15,7 @@ std::vector<Diagnostic> find_warnings(const Program& program, const PatternBook&
     warn(name, fmt::format("nothing uses `{}`; if that is meant, bind `_` instead", name));
 
   std::vector<const Rule*> rules;
+  rules.reserve(program.rules.size());
   for (const Rule& rule : program.rules) rules.push_back(&rule);
   std::ranges::stable_sort(rules, std::greater(), &Rule::priority);
   for (auto position = rules.begin(); position != rules.end(); ++position) {

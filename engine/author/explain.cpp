@@ -101,7 +101,8 @@ class Explainer final : public Observer {
   void refused(Refusal refusal, Frame& frame) override {
     consider({Stage::replacement}, [&]() -> Finding {
       const std::string_view span = rule_.replacement.span;
-      if (refusal == Refusal::too_large) return {span, "its new constants would pass the size budget, and the rule is not marked `grows`"};
+      if (refusal == Refusal::too_large)
+        return {span, "its new constants would pass the size budget, and the rule is not marked `grows`"};
       if (refusal == Refusal::rounds)
         return {rule_.name, "the rule `rounds`, and an operator that magnifies rounding depends on this node"};
       if (refusal == Refusal::impossible)

@@ -45,6 +45,7 @@ void Model::keep_outputs(const std::vector<std::string>& names) {
     const auto found = by_name.find(name);
     if (found == by_name.end()) {
       std::vector<std::string_view> known;
+      known.reserve(by_name.size());
       for (const auto& entry : by_name) known.push_back(entry.first);
       fail(fmt::format("it has no value {:?} to keep{}", name, syntax::did_you_mean(name, known)));
     }

@@ -45,12 +45,25 @@ nb::object explain(Model& model, const Options& options, const Assumptions& assu
                                      explanation.miss_count);
 }
 
+nb::list verify(const std::filesystem::path& file, const Natives& natives, const std::vector<std::string>& rules,
+                size_t variants, uint64_t seed) {
+  const VerifyOptions options{
+      .variants = variants, .seed = seed, .rules = rules, .natives = natives, .on_progress = answer_signals};
+  return to_list(released([&] { return verify_rules(file, options); }), [](const Verification& each) {
+    constexpr std::array kVerdicts{"passed", "refuted", "unverified"};
+    return result_class("Verification")(each.rule, to_str(each.place), kVerdicts.at(static_cast<size_t>(each.verdict)),
+                                        each.tried, each.fired, each.compared, to_str(each.reason),
+                                        to_str(each.counterexample));
+  });
+}
+
 }  // namespace
 
 void bind_inspection(nb::module_& module) {
   using namespace nb::literals;  // NOLINT(google-build-using-namespace)
   module.def("match", match);
   module.def("explain", explain, "model"_a, "options"_a, "assumptions"_a, "rule"_a, "node"_a.none(), "most_misses"_a);
+  module.def("verify", verify);
 }
 
 }  // namespace regraft::python

@@ -6,7 +6,7 @@
 namespace regraft::python {
 namespace {
 
-nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 std::string to_string(nb::handle bytes) { return {nb::cast<nb::bytes>(bytes).c_str(), nb::len(bytes)}; }
 
 nb::object to_argument(const Literal& literal) {
@@ -19,7 +19,7 @@ nb::object to_argument(const Literal& literal) {
   const auto* tensor = std::get_if<Tensor>(&literal);
   if (tensor == nullptr) return nb::none();
   if (tensor->type() == "string") {
-    return nb::make_tuple(tensor->type(), tensor->shape(), to_list(tensor->elements<std::string>(), to_bytes));
+    return nb::make_tuple(tensor->type(), tensor->shape(), to_list(tensor->elements<std::string>(), bytes_of));
   }
   return nb::make_tuple(tensor->type(), tensor->shape(), nb::bytes(tensor->bytes().data(), tensor->bytes().size()));
 }

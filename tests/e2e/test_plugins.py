@@ -42,7 +42,7 @@ def test_the_example_folds_a_custom_operator(regraft, run, plugin, tmp_path):
     (y,) = onnxruntime.InferenceSession(tmp_path / "out.onnx").run(None, {"x": np.zeros((2, 3), np.float32)})
     np.testing.assert_array_equal(y, 1 + 0.5 * np.arange(6).reshape(2, 3))
 
-    for command in ("check", "test"):
+    for command in ("check", "test", "verify"):
         assert regraft(command, "--plugin", plugin, EXAMPLE / "ramp.rules").returncode == 0
         assert "unknown native `ramp`" in regraft(command, EXAMPLE / "ramp.rules").stderr
     assert "two natives named @ramp" in run("--plugin", plugin, "--plugin", plugin).stderr

@@ -45,7 +45,8 @@ def test_a_plugin_builds_against_the_installed_package(run, outside, prefix):
 def test_the_library_cannot_clash_with_its_host(run, prefix):
     (library,) = prefix.rglob("libregraft.so")
     exported = run("nm", "-DC", "--defined-only", "--format=just-symbols", library).splitlines()
-    assert any(name.startswith("regraft::Inspector::match") for name in exported)
+    for function in ("Inspector::match", "check_rules", "verify_rules"):
+        assert any(name.startswith(f"regraft::{function}") for name in exported)
     names = [name.split(" for ")[-1] for name in exported]
     assert [name for name in names if not name.startswith("regraft::") or "engine::" in name] == []
     assert "protobuf" not in run("ldd", library)

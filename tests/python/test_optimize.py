@@ -76,6 +76,8 @@ def test_options_reach_the_engine(tmp_path):
     rules = tmp_path / "mine.rules"
     rules.write_text("dialect onnx\nparam wanted = false\nrule mine { Neg(x) if wanted => Abs(x) }")
     assert "Abs" not in operators(regraft.optimize(model, rules=rules))
+    text = 'dialect onnx\nparam word = ""\nrule mine { Neg(x) if word == "a b" => Abs(x) }'
+    assert "Abs" in operators(regraft.optimize(model, rules_text=text, parameters={"word": "a b"}))
     assert "Abs" in operators(regraft.optimize(model, rules=[rules], parameters={"wanted": True}))
     assert "Abs" not in operators(regraft.optimize(model, rules=rules, parameters={"wanted": True}, disable="mine"))
 

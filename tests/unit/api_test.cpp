@@ -119,7 +119,8 @@ TEST_CASE("a cancelled run leaves a model that another can finish") {
 
 TEST_CASE("mistakes in a text of rules come with their places") {
   try {
-    Optimizer("toy", {.rule_texts = {{"mine", "dialect toy\nop A(x)\nrule r { A(x) => @nothing(x) }"}}});
+    const Optimizer optimizer("toy",
+                              {.rule_texts = {{"mine", "dialect toy\nop A(x)\nrule r { A(x) => @nothing(x) }"}}});
     FAIL("no error");
   } catch (const Error& error) {
     REQUIRE(error.diagnostics().size() == 1);

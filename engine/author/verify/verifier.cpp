@@ -14,6 +14,7 @@
 namespace regraft::engine::verify {
 namespace {
 
+constexpr size_t kVariantsPerProgress = 128;
 constexpr size_t kFewestCompared = 20;
 constexpr size_t kMostAddedSteps = 8;
 constexpr size_t kShrinkingPatience = 400;
@@ -40,7 +41,7 @@ class Verifier {
   Verification run(const VerifyOptions& options) {
     start_from_tests();
     while (!found_ && !tests_.empty() && result_.tried < options.variants) {
-      ++result_.tried;
+      if (++result_.tried % kVariantsPerProgress == 0 && options.on_progress) options.on_progress();
       try {
         examine(mutator_.varied(pick_parent()));
       } catch (const Declined&) {  // NOLINT(bugprone-empty-catch): most variants that are not valid end later.

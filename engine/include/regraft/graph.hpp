@@ -31,8 +31,8 @@ class Handle {
 
  protected:
   friend struct Handles;
-  Model::State* state_ = nullptr;
-  uint32_t index_ = 0;
+  Model::State* state_ = nullptr;  // NOLINT(readability-identifier-naming)
+  uint32_t index_ = 0;             // NOLINT(readability-identifier-naming)
 };
 
 }  // namespace detail

@@ -14,6 +14,7 @@ struct VerifyOptions {
   bool shrinks = true;             ///< Whether to make a counterexample smaller, which takes time.
   std::vector<std::string> rules;  ///< The names of those to verify. Empty for all of the file's.
   Natives natives;
+  std::function<void()> on_progress;  ///< Called every few variants. What it throws ends the search.
 };
 
 enum class Verdict : uint8_t {
@@ -35,7 +36,7 @@ struct Verification {
 
 /// Looks for graphs whose results a file's rules change. The same options give the same answer.
 /// Throws an Error for the mistakes that `check_rules` finds, and for a name that none of the file's rules has.
-REGRAFT_API std::vector<Verification> verify_rules(const std::filesystem::path& file,
-                                                   const VerifyOptions& options = {});
+REGRAFT_API REGRAFT_API std::vector<Verification> verify_rules(const std::filesystem::path& file,
+                                                               const VerifyOptions& options = {});
 
 }  // namespace regraft

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ._core import version as __version__
-from .inspection import explain, match
+from .inspection import explain, match, verify
 from .optimizer import Optimizer, optimize
 from .results import (
     CheckError,
@@ -37,6 +37,7 @@ __all__ = [
     "get_include",
     "match",
     "optimize",
+    "verify",
 ]
 
 

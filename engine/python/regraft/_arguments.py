@@ -83,10 +83,10 @@ class Rules:
         self.options.parameters = {name: spelled(value) for name, value in (parameters or {}).items()}
         for plugin in paths(plugins):
             self.options.natives.load(plugin)
-        self._natives = []
+        self.natives = []
         if natives:
             from ._natives import Native  # Only natives need NumPy.
 
-            self._natives = [Native(name, function) for name, function in natives.items()]
-        for native in self._natives:
+            self.natives = [Native(name, function) for name, function in natives.items()]
+        for native in self.natives:
             self.options.natives.add(native.name, native.parameters, native.result, native)

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .results import Explanation, Match, Report
+from .results import Explanation, Match, Report, Verification
 
 version: str
 
@@ -45,3 +45,4 @@ def match(model: Model, options: Options, assumptions: Assumptions, pattern: str
 def explain(
     model: Model, options: Options, assumptions: Assumptions, rule: str, node: str | None, most_misses: int
 ) -> Explanation: ...
+def verify(file: Path, natives: Natives, rules: list[str], variants: int, seed: int, /) -> list[Verification]: ...

@@ -98,6 +98,7 @@ class Native:
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
         self.name, self.function = name, function
+        self.is_interrupted = False
         try:
             signature = inspect.signature(function, eval_str=True)
             parameters = signature.parameters.values()
@@ -109,4 +110,8 @@ class Native:
             raise TypeError(f"the native @{name} has no usable signature: {error}") from error
 
     def __call__(self, arguments: list[Any]) -> Any:
-        return from_result(self.function(*map(to_argument, arguments)), self.result)
+        try:
+            return from_result(self.function(*map(to_argument, arguments)), self.result)
+        except KeyboardInterrupt:
+            self.is_interrupted = True
+            raise

@@ -176,3 +176,16 @@ def test_constant_fill_becomes_something_that_runs(shape, left, regraft, tmp_pat
     assert judge.optimize(regraft.path, source, tmp_path / "out.xml") is None
     assert ir.layer_counts(tmp_path / "out.xml") == left
     assert np.array_equal(ir.outputs(tmp_path / "out.xml", [[np.ones(1, np.float32)]])[0][0], np.full(shape, 2.5))
+
+
+def test_a_state_that_was_read_for_its_shape_alone_stays(regraft, tmp_path):
+    x = ir.parameter([2, 3])
+    state = ops.read_value(ops.constant(np.zeros((3, 2), np.float32)), "state")
+    stored = ops.assign(ops.transpose(x, [1, 0]), "state")
+    y = ops.result(ops.reshape(x, ops.shape_of(state), special_zero=False))
+    source = ir.save(ov.Model([y], [stored], [x]), tmp_path / "in.xml")
+    target = ir.optimized(regraft.path, source)
+    counts = ir.layer_counts(target)
+    assert (counts["ShapeOf"], counts["ReadValue"], counts["Assign"]) == (1, 1, 1)
+    feeds = [[np.arange(6, dtype=np.float32).reshape(2, 3)]]
+    assert judge.mismatch(ir.outputs(source, feeds), ir.outputs(target, feeds)) is None

@@ -3,7 +3,7 @@
   $ COMMAND             a session. Its commands must print the lines after them, where `...` stands for anything
   regraft COMMAND       commands. Their flags must exist, and those that read the project's examples must succeed
   a graph               it must be readable
-  rules                 they must be part of a file in rules/, or else pass `check` without a warning, and `test`
+  rules                 they must be part of a shipped file, or else pass `check` without a warning, and `test`
 
 A fence such as ```rules pad.rules writes that file for the page's later sessions, and `append` after it adds to it.
 """
@@ -19,6 +19,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+SHIPPED = [*ROOT.glob("rules/**/*.rules"), *ROOT.glob("examples/**/*.rules")]
 FENCE = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.M | re.S)
 RULES = re.compile(r"(#.*\n)*(dialect|import|rule|pattern|fact|fn|op|test|param|forbid) [\w\"]")
 GRAPH = re.compile(r"(#.*\n)*(regraft: 1|dialect \w+\s+graph )")
@@ -49,7 +50,7 @@ def run_commands(text, regraft, folder):
 
 
 def run_rules(text, regraft, folder):
-    if any(text in file.read_text() for file in ROOT.glob("rules/**/*.rules")):
+    if any(text in file.read_text() for file in SHIPPED):
         return
     file = folder / "block.rules"
     file.write_text(text if re.search(r"^dialect ", text, re.M) else f"dialect onnx\n{text}")
@@ -64,7 +65,9 @@ def read_graph(text, regraft, folder):
     assert regraft("show", file).stderr == "", text
 
 
-def runner(text):
+def runner(label, text):
+    if label in ("python", "cpp", "cmake"):
+        return None
     if text.startswith("$ "):
         return run_session
     if GRAPH.match(text):
@@ -76,7 +79,7 @@ def runner(text):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(runner(text) for _, text in FENCE.findall(page.read_text()))],
+    [page for page in PAGES if any(runner(*block) for block in FENCE.findall(page.read_text()))],
     ids=lambda page: page.name,
 )
 def test_examples_run(page, regraft, tmp_path):
@@ -86,7 +89,7 @@ def test_examples_run(page, regraft, tmp_path):
         if len(words := label.split()) > 1:
             with (tmp_path / words[1]).open("a" if "append" in words else "w") as file:
                 file.write(text)
-        elif run := runner(text):
+        elif run := runner(label, text):
             run(text, regraft, tmp_path)
 
 

@@ -34,9 +34,7 @@ def explain(regraft, tmp_path):
 
 def underlined(text):
     lines = text.splitlines()
-    return [
-        above[line.index("^") : len(line)] for above, line in pairwise(lines) if line.lstrip(" |").startswith("^")
-    ]
+    return [above[line.index("^") : len(line)] for above, line in pairwise(lines) if line.lstrip(" |").startswith("^")]
 
 
 @pytest.mark.parametrize(

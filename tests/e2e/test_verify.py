@@ -24,7 +24,9 @@ BUILT_IN = [
 # The rules that our kernels cannot evaluate. Each has a model of its name, which ONNX Runtime judges.
 UNVERIFIABLE = {path.stem: path for path in sorted(HERE.glob("cases/unverifiable/*.onnxtxt"))}
 WRONG = sorted(HERE.glob("wrong_rules/*.rules"))
-VERDICT = re.compile(r"^.*:\d+: (\w+) (passed|refuted|unverified) \((\d+) variants?, (\d+) fired, (\d+) compared\)", re.M)
+VERDICT = re.compile(
+    r"^.*:\d+: (\w+) (passed|refuted|unverified) \((\d+) variants?, (\d+) fired, (\d+) compared\)", re.M
+)
 NEGATIONS = """dialect onnx
 rule cancel { Neg(Neg(x)) => x }
 """
@@ -55,7 +57,7 @@ def write(tmp_path):
 
 @pytest.mark.parametrize("path", BUILT_IN, ids=lambda path: str(path.relative_to(RULES)))
 def test_built_in_rules_pass(path, regraft):
-    done = regraft("verify", path, "--variants", 500)
+    done = regraft("verify", path, "--variants", 2000)
     names = re.findall(r"^rule (\w+)", path.read_text(), re.M)
     assert verdicts(done) == {name: "unverified" if name in UNVERIFIABLE else "passed" for name in names}, done.stdout
 
@@ -134,7 +136,9 @@ def test_a_change_in_rounding_is_no_refutation(regraft, write):
     [
         (NEGATIONS, "no test names it"),
         (
-            'dialect onnx\nrule cancel { Neg(x) if x.rank > 9 => x }\ntest "" keeps cancel { given (x: f32[2]) { Neg(x) } }',
+            """dialect onnx
+            rule cancel { Neg(x) if x.rank > 9 => x }
+            test "" keeps cancel { given (x: f32[2]) { Neg(x) } }""",
             "it never fired",
         ),
         (

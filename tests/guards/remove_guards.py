@@ -67,7 +67,7 @@ def refutation(guard: Guard, library: Library, regraft: Path, variants: int, see
     with tempfile.TemporaryDirectory() as folder:
         for budget in (variants // 10, variants):
             for path in dict.fromkeys(rule.path for rule in guard.rules):
-                command = [regraft, "verify", write_without(guard, library, path, Path(folder))]
+                command: list[str | Path] = [regraft, "verify", write_without(guard, library, path, Path(folder))]
                 flags = ["--no-shrink", f"--variants={budget}", f"--seed={seed}"]
                 flags += [f"--rule={rule.name}" for rule in guard.rules if rule.path == path]
                 done = subprocess.run([*command, *flags], capture_output=True, text=True, check=False)

@@ -44,7 +44,7 @@ void Mutator::regroup(List& sizes) {
   const size_t second = dice_.below(sizes.size());
   const int64_t a = sizes[first].as<int64_t>();
   const int64_t b = sizes[second].as<int64_t>();
-  const int64_t factor = dice_.one_of<int64_t>({2, 3, a});
+  const auto factor = dice_.one_of<int64_t>({2, 3, a});
   const bool divides = a > 0 && a % factor == 0;
   if (first == second) {
     if (divides) sizes[first] = a / factor;

@@ -93,7 +93,7 @@ void Lifter::check_unchanged(NodeId node, const Declaration& declaration) {
   for (const Candidate& candidate : changed_.candidates(editor_.inference, graph_[node].results[0], scratch_)) {
     editor_.drafts.start_over(graph_[node].region);
     if (matcher_.complete(candidate, node, frame_))
-      refuse(node, fmt::format("its meaning changes there ({}), and no rule replaces it", place_of(*candidate.rule)));
+      refuse(node, fmt::format("{} forbids it there, and no rule replaces it", place_of(*candidate.rule)));
   }
 }
 

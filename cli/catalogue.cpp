@@ -26,24 +26,15 @@ std::string catalogue_page(const std::string& dialect, const Catalogue& catalogu
       dialect);
   std::string file;
   for (const RuleSummary& rule : catalogue.rules) {
-<<<<<<< HEAD
     // Unlike a phase, this differs among the rules of one file.
-=======
-    // A file has one phase, but may hold the upgrades to several opsets.
->>>>>>> 725be73 (Name the opset of each upgrade rule in the catalogue)
     const bool is_upgrade = rule.phase.starts_with("upgrade ");
     if (const std::string own = rule.place.substr(0, rule.place.rfind(':')); own != file) {
       file = own;
       page += fmt::format("\n## [{0}](../../rules/{0})\n\n{1}{2}\n\n", file, markdown(rule.file_comment),
                           rule.phase.empty() || is_upgrade ? "" : fmt::format(" Phase: `{}`.", rule.phase));
     }
-<<<<<<< HEAD
     page += fmt::format("- `{}`{}: {}\n", rule.name, is_upgrade ? fmt::format(" ({})", rule.phase) : "",
                         markdown(rule.comment));
-=======
-    page += fmt::format("- `{}`{}{}{}\n", rule.name, is_upgrade ? fmt::format(" ({})", rule.phase) : "",
-                        rule.comment.empty() ? "" : ": ", markdown(rule.comment));
->>>>>>> 725be73 (Name the opset of each upgrade rule in the catalogue)
   }
   return page;
 }

@@ -8,6 +8,7 @@
 
 namespace regraft::engine {
 
+using syntax::Form;
 using syntax::Tree;
 
 int64_t ExpressionChecker::integer(const Tree& tree) {

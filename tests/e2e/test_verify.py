@@ -19,10 +19,21 @@ BUILT_IN = [
     path
     for dialect in ("onnx", "openvino")
     for path in sorted((RULES / dialect).rglob("*.rules"))
-    if re.search(r"^rule ", path.read_text(), re.M)
+    if re.search(r"^ *rule ", path.read_text(), re.M)
 ]
 # The rules that our kernels cannot evaluate. Each has a model of its name, which ONNX Runtime judges.
 UNVERIFIABLE = {path.stem: path for path in sorted(HERE.glob("cases/unverifiable/*.onnxtxt"))}
+# These cannot be evaluated either, and test_upgrades.py has models with their operators.
+UNVERIFIABLE_UPGRADES = [
+    "drop_unread_dropout_mask",
+    "lift_batch_normalization_by_place",
+    "lift_batch_normalization_with_statistics",
+    "lift_dft",
+    "lift_dropout_in_test_mode",
+    "lift_grid_sample",
+    "lift_group_normalization",
+    "lift_scan_of_one_sequence",
+]
 WRONG = sorted(HERE.glob("wrong_rules/*.rules"))
 VERDICT = re.compile(
     r"^.*:\d+: (\w+) (passed|refuted|unverified) \((\d+) variants?, (\d+) fired, (\d+) compared\)", re.M
@@ -57,9 +68,10 @@ def write(tmp_path):
 
 @pytest.mark.parametrize("path", BUILT_IN, ids=lambda path: str(path.relative_to(RULES)))
 def test_built_in_rules_pass(path, regraft):
+    names = re.findall(r"^ *rule (\w+)", path.read_text(), re.M)
     done = regraft("verify", path, "--variants", 2000)
-    names = re.findall(r"^rule (\w+)", path.read_text(), re.M)
-    assert verdicts(done) == {name: "unverified" if name in UNVERIFIABLE else "passed" for name in names}, done.stdout
+    listed = [*UNVERIFIABLE, *UNVERIFIABLE_UPGRADES]
+    assert verdicts(done) == {name: "unverified" if name in listed else "passed" for name in names}, done.stdout
 
 
 @pytest.mark.parametrize("rule", UNVERIFIABLE)

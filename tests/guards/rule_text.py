@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-DEFINITION = re.compile(r"^(rule|pattern|fact|fn|op|test|trait|newest)\b ?([\w.]*)", re.M)
+DEFINITION = re.compile(r"^(rule|pattern|fact|fn|op|test|trait|newest|upgrade|forbid|param)\b ?([\w.]*)", re.M)
 IMPORT = re.compile(r"^import (\S+)", re.M)
 MARK = re.compile(r"\bfor_(?:profit|runtimes)\(")
 CLAUSES = re.compile(r"^ +if |\swhere ", re.M)

@@ -72,6 +72,7 @@ void bind_optimizer(nb::module_& module) {
       .def_rw("disabled_rules", &Options::disabled_rules)
       .def_rw("parameters", &Options::parameters)
       .def_rw("folds", &Options::folds)
+      .def_rw("opset", &Options::opset)
       .def_rw("natives", &Options::natives);
   nb::class_<Assumptions>(module, "Assumptions")
       .def(nb::init<std::map<std::string, std::vector<int64_t>>, std::vector<std::string>>());

@@ -172,3 +172,10 @@ def test_a_run_releases_the_gil_and_answers_ctrl_c(tmp_path):
         regraft.optimize(model, tmp_path / "out.onnx", rules_text=rules, natives={"begin": begin, "end": end})
     signal.signal(signal.SIGINT, handler)
     assert not ended.is_set() and list(tmp_path.iterdir()) == []
+
+
+def test_opset_lifts_the_model():
+    model = parse("(float[2, 4] x) => (float[2, 4] y) { y = Relu(x) }")
+    assert [entry.version for entry in regraft.optimize(model, opset=21, check=True).opset_import] == [21]
+    with pytest.raises(regraft.Error, match="cannot be lowered to 17"):
+        regraft.optimize(model, opset=17)

@@ -32,6 +32,7 @@ class Options:
     disabled_rules: list[str]
     parameters: dict[str, str]
     folds: bool
+    opset: int | None
     natives: Natives
 
 class Assumptions:

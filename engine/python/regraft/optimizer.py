@@ -28,6 +28,7 @@ class Options(RuleOptions, RunOptions, total=False):
     only: bool
     disable: str | Iterable[str]
     fold: bool
+    opset: int | None
 
 
 class Optimizer:
@@ -41,6 +42,7 @@ class Optimizer:
         only: bool = False,
         disable: str | Iterable[str] = (),
         fold: bool = True,
+        opset: int | None = None,
         **rules: Unpack[RuleOptions],
     ) -> None:
         self._rules = Rules(**rules)
@@ -49,6 +51,7 @@ class Optimizer:
         options.only_rule_files = bool(only)
         options.disabled_rules = listed(disable)
         options.folds = bool(fold)
+        options.opset = opset
         self._compiled = _core.Optimizer(dialect, options)
 
     @overload
@@ -159,6 +162,7 @@ def optimize(model: AnyModel, output: PathLike | None = None, **options: Any) ->
         only: Run nothing but your rules: no built-in rule, folding or merging.
         disable: Rules to leave out.
         fold: Whether to replace nodes whose results are known by constants.
+        opset: The opset to lift the model to first. It cannot be below the model's own.
         input_shapes: Shapes to fix, by the input's name.
         assume: Bounds on named sizes, such as "batch >= 1".
         outputs: The only outputs to keep. They may be any values of the main graph.

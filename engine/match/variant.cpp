@@ -184,9 +184,8 @@ class Lowering {
         for (const Slot name : argument.names)
           append_to_all(own, &Variant::actions, {.source = parameter, .target = name});
       } else {
-        Variants inner(1);
-        lower_whole(argument, {TestTable::kSubject, source.second.is_shared, source.second.is_root}, inner);
-        add_action({.source = parameter}, std::move(inner), own);
+        const Place place{TestTable::kSubject, source.second.is_shared, source.second.is_root};
+        add_action({.variants = lower_apart(argument, place), .source = parameter}, own);
       }
       join(all, std::move(own));
     }
@@ -210,24 +209,37 @@ class Lowering {
         const Capture* operands = capture_of(variant, line.value.slot);
         return operands != nullptr && operands->place.is_shared;
       };
+      const Place place{.is_shared = !is_of_readers && std::ranges::all_of(variants, is_shared),
+                        .is_root = is_of_readers};
       Variants inner(1);
-      lower({&line.gathering->arm, 1}, {},
-            {.is_shared = !is_of_readers && std::ranges::all_of(variants, is_shared), .is_root = is_of_readers}, inner);
-      add_action({&line}, std::move(inner), variants);
+      lower({&line.gathering->arm, 1}, {}, place, inner);
+      add_action({&line, std::make_shared<const Variants>(std::move(inner))}, variants);
     }
   }
 
-  static void add_action(Action action, Variants inner, Variants& variants) {
+  /// Each arm and operand order of its pattern comes to the same argument again.
+  std::shared_ptr<const Variants> lower_apart(const Pattern& argument, Place place) {
+    auto& lowered = apart_[{&argument, place.is_shared, place.is_root}];
+    if (lowered == nullptr) {
+      Variants inner(1);
+      lower_whole(argument, place, inner);
+      lowered = std::make_shared<const Variants>(std::move(inner));
+    }
+    return lowered;
+  }
+
+  static void add_action(const Action& action, Variants& variants) {
+    const Variants& inner = *action.variants;
     const uint32_t depth = std::ranges::max_element(inner, {}, &Variant::depth)->depth;
     for (Variant& variant : variants) variant.depth += depth;
     for (const Capture& captured : inner.front().captures)
       capture({Capture::Form::by_action, captured.slot, captured.place}, variants);
-    action.variants = std::make_shared<const Variants>(std::move(inner));
     append_to_all(variants, &Variant::actions, action);
   }
 
   TestTable& tests_;
   size_t declaration_count_;
+  std::map<std::tuple<const Pattern*, bool, bool>, std::shared_ptr<const Variants>> apart_;
 };
 
 }  // namespace

@@ -1,10 +1,9 @@
 """Times the Python package against the command, both as `./dev test` leaves them in build/.
 
-The kinds of run take turns, and each figure is a median in milliseconds.
+The kinds of run take turns, and each figure is the fastest of its kind, in milliseconds.
 """
 
 import argparse
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,7 +35,7 @@ def measure(path: Path, output: Path, runs: int) -> dict[str, float]:
             times[kind].append(1000 * (time.perf_counter() - start))
             del kept
             output.unlink(missing_ok=True)
-    return {kind: statistics.median(each) for kind, each in times.items()}
+    return {kind: min(each) for kind, each in times.items()}
 
 
 def main() -> None:

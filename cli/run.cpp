@@ -32,7 +32,7 @@ Outcome rewrite(const RunArguments& arguments, Work& work) {
   if (arguments.freezes_initializers) model.freeze_initializers();
   Outcome outcome{.bytes_before = model.file_size()};
   progress.activity = "rewriting";
-  outcome.report = work.optimizer.emplace(model.dialect(), arguments.options).run(model, arguments.assumptions, watch);
+  outcome.report = work.optimizer.emplace(model, arguments.options).run(model, arguments.assumptions, watch);
   progress.activity = "writing";
   progress.steps = 0;
   outcome.bytes_after = model.write(arguments.output, arguments.external_data);

@@ -21,6 +21,17 @@ std::string why_untouched(const Operator& op, const Program& program, const Infe
   return fmt::format("opset {} is newer than {}", op.version, *program.newest_opset);
 }
 
+/// Where a graph imports none, a rule may build operators of any.
+int newest_opset_of(const Graph& graph) {
+  int newest = 0;
+  for (const RegionId root : graph.roots()) {
+    int own = Needless().opsets_after;
+    for (const OpsetImport& opset : graph[root].opsets) own = opset.domain.empty() ? opset.version : own;
+    newest = std::max(newest, own);
+  }
+  return newest;
+}
+
 auto untouched_nodes(const Graph& graph, const Program& program, const Inference& inference) {
   std::map<OperatorId, size_t> counts;
   for (const NodeId node : graph.node_ids()) {
@@ -65,13 +76,21 @@ struct Optimizer::Compiled {
   std::vector<Upgrade> upgrades;
 };
 
-Optimizer::Optimizer(const std::string& dialect, const Options& options) {
+Optimizer::Optimizer(const std::string& dialect, const Options& options)
+    : Optimizer(dialect, options, Needless().opsets_after) {}
+
+Optimizer::Optimizer(const Model& model, const Options& options)
+    : Optimizer(model.dialect(), options, std::max(newest_opset_of(model.state_->graph), options.opset.value_or(0))) {}
+
+Optimizer::Optimizer(const std::string& dialect, const Options& options, int newest_opset) {
   Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
-  auto program = load_with_built_in(
-      {.dialect = dialect, .files = read_sources(files, options.rule_texts), .settings = options.parameters},
-      options.natives);
+  auto program = load_with_built_in({.dialect = dialect,
+                                     .files = read_sources(files, options.rule_texts),
+                                     .settings = options.parameters,
+                                     .needless = {!options.opset, newest_opset}},
+                                    options.natives);
   const RuleChoice choice{options.only_rule_files, options.disabled_rules};
   auto compiled = std::make_shared<Compiled>(std::move(program), std::move(pipeline), choice);
   compiled->opset = options.opset;

@@ -111,8 +111,17 @@ void Checker::check_rules(const RuleFile& file, const Tree& tree) {
     error(file, tree[0].text, "an `upgrade` leads to an opset from 2 to the dialect's `newest opset`");
   for (const Tree& part : tree.children) {
     if (part.form == Form::rule) check_rule(file, part, opset);
-    if (part.form == Form::forbid) program_.changed.emplace_back(search(file, part[0])).rule.upgrade = opset;
+    if (part.form == Form::forbid && !(file.is_built_in && files_.needless().upgrades))
+      program_.changed.emplace_back(search(file, part[0])).rule.upgrade = opset;
   }
+}
+
+bool Checker::is_needless(const RuleFile& file, const Tree& rule, int upgrade) const {
+  if (upgrade > 0) return files_.needless().upgrades;
+  const Tree& replacement = (*rule.find(Form::value))[0];
+  const OperatorFamily* built = replacement.form == Form::call ? family(file, replacement[0].text) : nullptr;
+  return built != nullptr && built->domain.empty() &&
+         built->declarations.front().versions.since > files_.needless().opsets_after;
 }
 
 void Checker::check_rule(const RuleFile& file, const Tree& tree, int upgrade) {
@@ -129,6 +138,7 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree, int upgrade) {
   rule.upgrade = upgrade;
   if (upgrade > 0) rule.phase = {};
   rule.grows = upgrade > 0;
+  if (file.is_built_in && is_needless(file, tree, upgrade)) return;
   const size_t misfits_before = misfits_;
   Scope scope(rule.frame_size);
   ExpressionChecker expressions(*this, file, scope);

@@ -51,6 +51,7 @@ class Checker {
   /// A rule, or an `upgrade` block.
   void check_rules(const RuleFile& file, const syntax::Tree& tree);
   void check_rule(const RuleFile& file, const syntax::Tree& tree, int upgrade);
+  [[nodiscard]] bool is_needless(const RuleFile& file, const syntax::Tree& rule, int upgrade) const;
   void check_test(const RuleFile& file, const syntax::Tree& tree);
   void check_unused(const Definition& definition);
 

@@ -11,6 +11,12 @@
 
 namespace regraft::engine {
 
+/// What a run will not need of the built-in rules. Those keep their names, and match nothing.
+struct Needless {
+  bool upgrades = false;
+  int opsets_after = std::numeric_limits<int>::max();  ///< Rules that build an operator of such an opset.
+};
+
 struct LoadRequest {
   std::string dialect;  ///< Empty for the one that the first of the files names.
   std::vector<syntax::Source> files;
@@ -18,6 +24,7 @@ struct LoadRequest {
   syntax::Tests tests = syntax::Tests::skip;    ///< Those of built-in files are always skipped.
   std::map<std::string, std::string> settings;  ///< Of parameters, by name.
   std::optional<syntax::Source> query;          ///< A pattern that sees the definitions of all files.
+  Needless needless;
 };
 
 /// Throws an Error that names the file and the cause.

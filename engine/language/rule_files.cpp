@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <future>
+
 namespace regraft::engine {
 namespace {
 
@@ -41,7 +44,8 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
     : program_(program),
       diagnostics_(diagnostics),
       built_in_(request.built_in),
-      settings_(std::move(request.settings)) {
+      settings_(std::move(request.settings)),
+      needless_(request.needless) {
   program.dialect = request.dialect;
   for (syntax::Source& source : request.files) {
     const RuleFile*& file = by_path_[{false, identity_of(source.name)}];
@@ -50,11 +54,33 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
   // Imports add to the files while they are gone through.
   size_t resolved = 0;
   for (; resolved < files_.size(); ++resolved) resolve_imports(files_[resolved]);
-  for (const BuiltInFile& file : built_in_) {
-    if (file.path.starts_with(program.dialect + '/') && file.path.ends_with(kExtension)) built_in_file(file.path);
-  }
+  add_dialect_files();
   for (; resolved < files_.size(); ++resolved) resolve_imports(files_[resolved]);
   if (request.query) add_query(*std::move(request.query));
+}
+
+/// Parsing them is a large part of a run on a small model, so two threads share it.
+void RuleFiles::add_dialect_files() {
+  const size_t first = files_.size();
+  for (const auto& [path, text] : built_in_) {
+    if (!path.starts_with(program_.dialect + '/') || !path.ends_with(kExtension)) continue;
+    const RuleFile*& file = by_path_[{true, std::string(path)}];
+    if (file != nullptr) continue;
+    const syntax::Source& source = program_.sources.emplace_back(syntax::Source{std::string(path), std::string(text)});
+    file = &files_.emplace_back(RuleFile{.source = &source, .is_built_in = true});
+  }
+  std::atomic<size_t> next = first;
+  const auto parse_some = [&] {
+    syntax::Diagnostics own;
+    for (size_t position = next++; position < files_.size(); position = next++) {
+      files_[position].trees = parse(*files_[position].source, syntax::Tests::skip, own);
+    }
+    return own;
+  };
+  auto other = std::async(parse_some);
+  throw_if_any(parse_some());
+  throw_if_any(other.get());
+  for (size_t position = first; position < files_.size(); ++position) index(files_[position]);
 }
 
 void RuleFiles::add_query(syntax::Source source) {

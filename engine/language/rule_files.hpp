@@ -40,9 +40,11 @@ class RuleFiles {
   /// Its one tree is an arm. Null if there is none.
   [[nodiscard]] const RuleFile* query() const { return query_.trees.empty() ? nullptr : &query_; }
   [[nodiscard]] const std::map<std::string, std::string>& settings() const { return settings_; }
+  [[nodiscard]] const Needless& needless() const { return needless_; }
 
  private:
   RuleFile& add(syntax::Source source, bool is_built_in, bool is_only_imported, syntax::Tests tests);
+  void add_dialect_files();
   void add_query(syntax::Source source);
   void index(RuleFile& file);
   void resolve_imports(RuleFile& file);
@@ -53,6 +55,7 @@ class RuleFiles {
   syntax::Diagnostics& diagnostics_;
   std::span<const BuiltInFile> built_in_;
   std::map<std::string, std::string> settings_;
+  Needless needless_;
   std::deque<RuleFile> files_;
   RuleFile query_;
   std::map<std::pair<bool, std::string>, const RuleFile*> by_path_;  ///< Whether it is built in, and its path.

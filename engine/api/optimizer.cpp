@@ -76,20 +76,24 @@ struct Optimizer::Compiled {
   std::vector<Upgrade> upgrades;
 };
 
-Optimizer::Optimizer(const std::string& dialect, const Options& options)
-    : Optimizer(dialect, options, Needless().opsets_after) {}
+Optimizer::Optimizer(const std::string& dialect, const Options& options) : Optimizer(dialect, options, nullptr) {}
+Optimizer::Optimizer(const Model& model, const Options& options) : Optimizer(model.dialect(), options, &model) {}
 
-Optimizer::Optimizer(const Model& model, const Options& options)
-    : Optimizer(model.dialect(), options, std::max(newest_opset_of(model.state_->graph), options.opset.value_or(0))) {}
-
-Optimizer::Optimizer(const std::string& dialect, const Options& options, int newest_opset) {
+Optimizer::Optimizer(const std::string& dialect, const Options& options, const Model* model) {
   Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
+  Needless needless{.upgrades = !options.opset};
+  // Users' rules, and lifting, may bring any operator into the graph.
+  if (model != nullptr && files.empty() && options.rule_texts.empty() && !options.opset) {
+    needless.operators_but.emplace();
+    for (const auto& [name, count] : model->operator_counts()) needless.operators_but->push_back(name);
+    needless.opsets_after = newest_opset_of(model->state_->graph);
+  }
   auto program = load_with_built_in({.dialect = dialect,
                                      .files = read_sources(files, options.rule_texts),
                                      .settings = options.parameters,
-                                     .needless = {!options.opset, newest_opset}},
+                                     .needless = needless},
                                     options.natives);
   const RuleChoice choice{options.only_rule_files, options.disabled_rules};
   auto compiled = std::make_shared<Compiled>(std::move(program), std::move(pipeline), choice);

@@ -20,6 +20,7 @@ void require_numbers(const Datum& a, const Datum& b) {
 /// Dim arithmetic answers an overflow with unknown, which for plain numbers is a failure.
 template <class OnReals, class OnDims>
 Datum compute(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
+  if (a.is<double>() && b.is<double>()) return on_reals(a.as<double>(), b.as<double>());
   require_numbers(a, b);
   const bool is_plain = is_plain_number(a) && is_plain_number(b);
   if (a.is<double>() || b.is<double>()) return is_plain ? Datum(on_reals(as_real(a), as_real(b))) : Datum(Unknown());
@@ -35,6 +36,7 @@ long double exactly(const Datum& number) {
 
 template <class OnReals, class OnDims>
 Truth compare(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
+  if (a.is<double>() && b.is<double>()) return on_reals(a.as<double>(), b.as<double>());
   require_numbers(a, b);
   if (is_plain_number(a) && is_plain_number(b)) return on_reals(exactly(a), exactly(b));
   const auto is_fraction = [](const Datum& number) { return number.is<double>() && !is_whole(number.as<double>()); };

@@ -52,7 +52,8 @@ Datum itemwise(const Knowledge& known, const Function& function, const Operands&
     const auto item = [&](const Datum& operand) -> const Datum& {
       return operand.is<List>() ? operand.as<List>()[index] : operand;  // NOLINT(bugprone-return-const-ref-from-*)
     };
-    results.push_back(itemwise(known, function, item(operands)...));
+    const bool are_single = !((item(operands).template is<List>() || is_tensor(item(operands))) || ...);
+    results.push_back(are_single ? Datum(function(item(operands)...)) : itemwise(known, function, item(operands)...));
   }
   return results;
 }

@@ -194,8 +194,10 @@ void Checker::define_operator(const RuleFile& file, const Tree& tree) {
     if (Datum& value = attribute.fallback.literal; conforms(value, attribute.sort))
       value = conformed(value, attribute.sort);
   }
-  formulas->lines = expressions.lines(*tree.find(Form::block));
-  for (const Tree& part : tree.children) {
+  const bool is_needed =
+      std::ranges::any_of(tree[0].children, [&](const Tree& name) { return needs_->has_operator(name.text); });
+  for (const Tree& part : is_needed ? tree.children : std::span<const Tree>()) {
+    if (part.form == Form::block) formulas->lines = expressions.lines(part);
     if (part.form == Form::type) formulas->type = expressions.check(part[0]);
     if (part.form == Form::value) formulas->values.push_back(expressions.check(part[0]));
   }

@@ -20,6 +20,7 @@ constexpr size_t kDeepestCalls = 32;
 
 void Checker::check_all() {
   declare_operators();
+  needs_.emplace(files_, program_);
   const auto for_each = [&](Form form, auto check) {
     for (const RuleFile& file : files_.all()) {
       for (const Tree& tree : file.trees) {
@@ -116,14 +117,6 @@ void Checker::check_rules(const RuleFile& file, const Tree& tree) {
   }
 }
 
-bool Checker::is_needless(const RuleFile& file, const Tree& rule, int upgrade) const {
-  if (upgrade > 0) return files_.needless().upgrades;
-  const Tree& replacement = (*rule.find(Form::value))[0];
-  const OperatorFamily* built = replacement.form == Form::call ? family(file, replacement[0].text) : nullptr;
-  return built != nullptr && built->domain.empty() &&
-         built->declarations.front().versions.since > files_.needless().opsets_after;
-}
-
 void Checker::check_rule(const RuleFile& file, const Tree& tree, int upgrade) {
   const std::string_view name = tree[0].text;
   if (const auto earlier = rules_.find(name); earlier != rules_.end()) {
@@ -138,7 +131,7 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree, int upgrade) {
   rule.upgrade = upgrade;
   if (upgrade > 0) rule.phase = {};
   rule.grows = upgrade > 0;
-  if (file.is_built_in && is_needless(file, tree, upgrade)) return;
+  if (file.is_built_in && (upgrade > 0 ? files_.needless().upgrades : !needs_->has_rule(tree))) return;
   const size_t misfits_before = misfits_;
   Scope scope(rule.frame_size);
   ExpressionChecker expressions(*this, file, scope);

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "engine/language/rule_files.hpp"
+#include "engine/language/needs.hpp"
 #include "engine/language/scope.hpp"
 
 namespace regraft::engine {
@@ -51,7 +51,7 @@ class Checker {
   /// A rule, or an `upgrade` block.
   void check_rules(const RuleFile& file, const syntax::Tree& tree);
   void check_rule(const RuleFile& file, const syntax::Tree& tree, int upgrade);
-  [[nodiscard]] bool is_needless(const RuleFile& file, const syntax::Tree& rule, int upgrade) const;
+
   void check_test(const RuleFile& file, const syntax::Tree& tree);
   void check_unused(const Definition& definition);
 
@@ -60,6 +60,7 @@ class Checker {
   Program& program_;
   syntax::Diagnostics& diagnostics_;
   std::set<std::string_view> traits_;
+  std::optional<RuleNeeds> needs_;
   bool has_replaced_operators_ = false;
   size_t misfits_ = 0;
   std::map<const syntax::Tree*, const Function*> functions_;

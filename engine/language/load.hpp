@@ -14,7 +14,9 @@ namespace regraft::engine {
 /// What a run will not need of the built-in rules. Those keep their names, and match nothing.
 struct Needless {
   bool upgrades = false;
-  int opsets_after = std::numeric_limits<int>::max();  ///< Rules that build an operator of such an opset.
+  /// With these, so are the rules that could not match in such a graph, or that build an operator of a later opset.
+  std::optional<std::vector<std::string>> operators_but;
+  int opsets_after = std::numeric_limits<int>::max();
 };
 
 struct LoadRequest {

@@ -106,8 +106,12 @@ Datum extreme(const Knowledge& known, Arguments arguments) {
 
 template <Truth (*kCombine)(Truth, Truth), bool kStart>
 Datum quantify(const Knowledge& known, Arguments arguments) {
-  const auto combine = [&](const Datum& a, const Datum& b) { return Datum(kCombine(known.truth(a), known.truth(b))); };
-  return reduce(known, arguments[0], kStart, combine);
+  if (!arguments[0].is<List>() && !is_tensor(arguments[0])) return known.truth(arguments[0]);
+  const Datum items = known.items(arguments[0]);
+  if (items.is<Unknown>()) return Unknown();
+  Truth verdict = kStart;
+  for (const Datum& item : items.as<List>()) verdict = kCombine(verdict, known.truth(item));
+  return verdict;
 }
 
 constexpr auto kBuiltins = std::to_array<Builtin>({

@@ -57,14 +57,14 @@ struct REGRAFT_API Report {
 class REGRAFT_API Optimizer {
  public:
   explicit Optimizer(const std::string& dialect, const Options& options = {});
-  /// Ready sooner, as it leaves out the rules that need a newer opset than this model's.
+  /// Ready sooner, as it leaves out the rules that this model cannot need. Another model would miss them.
   explicit Optimizer(const Model& model, const Options& options = {});
 
   /// After an Error the model is valid and partly rewritten, but one that is partly lifted cannot be written.
   Report run(Model& model, const Assumptions& assumptions = {}, const Watch& watch = {}) const;
 
  private:
-  Optimizer(const std::string& dialect, const Options& options, int newest_opset);
+  Optimizer(const std::string& dialect, const Options& options, const Model* model);
 
   struct Compiled;
   std::shared_ptr<const Compiled> compiled_;

@@ -1,6 +1,7 @@
 // Elementwise arithmetic on several tensors, which broadcast.
 
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "engine/native/kernels/combiners.hpp"
@@ -84,6 +85,24 @@ Tensor clip(const Tensor& x, const std::optional<Tensor>& low, const std::option
   return result;
 }
 
+/// A quick look that clears most weights. Those of f32 are judged by the highest bits of their exponents.
+bool may_overflow(const Tensor& weights, const std::vector<double>& factors) {
+  const auto any_above = [&](double bound) {
+    return std::ranges::any_of(factors, [=](double factor) { return std::abs(factor) > bound; });
+  };
+  if (!any_above(1)) return false;
+  if (weights.type() != ElementType::f32 || any_above(0x1p60)) return true;
+  constexpr uint32_t kFrom2To65 = 0x60000000;  // Both bits are set in magnitudes from 2^65 on.
+  const Bytes bytes = weights.bytes();
+  uint32_t large = 0;
+  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(uint32_t)) {
+    uint32_t bits = 0;
+    std::memcpy(&bits, bytes.data() + offset, sizeof bits);
+    large |= (bits & kFrom2To65) == kFrom2To65 ? 1U : 0U;
+  }
+  return large != 0;
+}
+
 /// `weights`, viewed as [a, b, c, d], times `factors`, viewed as [a, 1, c, 1].
 Tensor scaled(const Tensor& weights, const std::vector<double>& factors, const Extents& view) {
   require(is_float(weights.type()), "the weights are no floats");
@@ -92,7 +111,7 @@ Tensor scaled(const Tensor& weights, const std::vector<double>& factors, const E
   require(std::ranges::all_of(factors, [](double factor) { return std::isfinite(factor); }), "a factor is not finite");
   const std::vector operands{weights.reshaped(view), narrowed(ElementType::f64, {view[0], 1, view[2], 1}, factors)};
 
-  if (std::ranges::any_of(factors, [](double factor) { return std::abs(factor) > 1; })) {
+  if (may_overflow(weights, factors)) {
     constexpr Combiner<double> kFiniteProduct{.apply = [](std::span<double> left, const double* right) {
       for (size_t i = 0; i < left.size(); ++i) left[i] = std::abs((std::isinf(left[i]) ? 0 : left[i]) * right[i]);
     }};

@@ -19,10 +19,10 @@ class Recurrent(torch.nn.Module):
         super().__init__()
         self.front = torch.nn.Sequential(torch.nn.Conv1d(8, 16, 3, padding=1), torch.nn.BatchNorm1d(16))
         self.lstm = torch.nn.LSTM(16, 16, 2, bidirectional=True, batch_first=True)
-        self.encoder = torch.nn.TransformerEncoderLayer(32, 4, 64, batch_first=True, activation=torch.nn.SiLU())
+        self.head = torch.nn.Linear(32, 10)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return self.encoder(self.lstm(self.front(x).transpose(1, 2))[0]).log_softmax(-1)
+        return self.head(self.lstm(self.front(x).transpose(1, 2))[0]).log_softmax(-1)
 
 
 class Segmenter(torch.nn.Module):

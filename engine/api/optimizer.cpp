@@ -6,6 +6,7 @@
 #include "engine/api/programs.hpp"
 #include "engine/author/search.hpp"
 #include "engine/author/tracer.hpp"
+#include "engine/graph/opsets.hpp"
 #include "engine/pipeline/plan.hpp"
 #include "engine/rewrite/lifter.hpp"
 
@@ -25,9 +26,7 @@ std::string why_untouched(const Operator& op, const Program& program, const Infe
 int newest_opset_of(const Graph& graph) {
   int newest = 0;
   for (const RegionId root : graph.roots()) {
-    int own = Needless().opsets_after;
-    for (const OpsetImport& opset : graph[root].opsets) own = opset.domain.empty() ? opset.version : own;
-    newest = std::max(newest, own);
+    newest = std::max(newest, find_opset(graph[root].opsets, "").value_or(Needless().opsets_after));
   }
   return newest;
 }

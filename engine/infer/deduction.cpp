@@ -17,8 +17,8 @@ constexpr size_t kLargestComputed = size_t{64} << 20U;
 constexpr size_t kLargestExpansion = 4;
 
 std::optional<size_t> static_count(const TensorType& type) {
-  if (!type.shape || !std::ranges::all_of(*type.shape, &Dim::is_static)) return std::nullopt;
-  return element_count(*static_extents(type));
+  const auto extents = static_extents(type);
+  return extents ? element_count(*extents) : std::nullopt;
 }
 
 bool may_be_symbolic(const TensorType& type) {

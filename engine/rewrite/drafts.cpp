@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "engine/graph/opsets.hpp"
 #include "engine/infer/deduction.hpp"
 #include "engine/language/arithmetic.hpp"
 #include "engine/language/conversion.hpp"
@@ -10,17 +11,6 @@
 #include "engine/rewrite/spelling.hpp"
 
 namespace regraft::engine {
-namespace {
-
-const OpsetImport* find_import(const Graph& graph, RegionId region, std::string_view domain) {
-  const OpsetImport* last = nullptr;
-  for (const OpsetImport& opset : graph[graph.root_of(region)].opsets) {
-    if (opset.domain == domain) last = &opset;
-  }
-  return last;
-}
-
-}  // namespace
 
 void Drafts::start_over(RegionId region, int opset) {
   for (const NodeId node : nodes_) {
@@ -46,9 +36,8 @@ Operator Drafts::operator_for(const NodeRequest& request) const {
     return graph_[graph_[graph_[request.model].producer].op];
   }
   const OperatorFamily& family = *request.family;
-  const OpsetImport* import = find_import(graph_, region_, family.domain);
-  return {family.domain, family.name,
-          import != nullptr ? import->version : std::max(family.declarations.back().versions.since, 1)};
+  const auto imported = find_opset(graph_[graph_.root_of(region_)].opsets, family.domain);
+  return {family.domain, family.name, imported.value_or(std::max(family.declarations.back().versions.since, 1))};
 }
 
 List Drafts::build_node(const NodeRequest& request) {
@@ -182,10 +171,8 @@ void Drafts::attach(const Needs& needs) {
   for (const NodeId node : needs.nodes) {
     graph_.attach(node);
     const Operator& op = graph_[graph_[node].op];
-    const RegionId region = graph_[node].region;
-    if (!op.domain.empty() && find_import(graph_, region, op.domain) == nullptr) {
-      graph_[graph_.root_of(region)].opsets.push_back({op.domain, op.version});
-    }
+    std::vector<OpsetImport>& opsets = graph_[graph_.root_of(graph_[node].region)].opsets;
+    if (!op.domain.empty() && !find_opset(opsets, op.domain)) opsets.push_back({op.domain, op.version});
   }
 }
 

@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include "engine/graph/opsets.hpp"
+
 namespace regraft::engine::onnx {
 
 OpsetImport read_opset(std::string_view message) {
@@ -15,11 +17,7 @@ OpsetImport read_opset(std::string_view message) {
 }
 
 int imported_version(std::span<const OpsetImport> opsets, std::string_view domain) {
-  int version = 0;
-  for (const OpsetImport& opset : opsets) {
-    if (opset.domain == domain) version = opset.version;
-  }
-  return version;
+  return find_opset(opsets, domain).value_or(0);
 }
 
 void write_opsets(Message& parent, FieldNumber number, std::span<const OpsetImport> opsets, const Blobs& stored) {

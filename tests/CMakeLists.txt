@@ -13,6 +13,8 @@ add_executable(regraft_thread_test EXCLUDE_FROM_ALL threads/shared_rules_test.cp
 target_link_libraries(regraft_thread_test PRIVATE regraft_api doctest::doctest)
 set_target_properties(regraft_thread_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_subdirectory(fuzz)
+
 # The examples are projects of their own. They are targets here so that they are linted.
 add_library(regraft_example_plugin MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/plugin/ramp.cpp)
 target_link_libraries(regraft_example_plugin PRIVATE regraft::plugin)

@@ -18,7 +18,8 @@ std::set<std::string_view>& taken_names(Model::State& state) {
     state.taken_names.emplace();
     for (const ValueId id : state.graph.value_ids()) {
       const engine::Value& value = state.graph[id];
-      if (value.alive && state.graph.root_of(value.region) == state.graph.main()) state.taken_names->insert(value.name);
+      if (value.alive && state.graph.root_of(value.region) == state.graph.main())
+        state.taken_names->insert(state.graph[value.name]);
     }
   }
   return *state.taken_names;
@@ -30,9 +31,10 @@ void require_free(Model::State& state, const std::string& name) {
 
 ValueRef named(Model::State& state, ValueId value, std::string name = {}) {
   std::set<std::string_view>& taken = taken_names(state);
-  taken.erase(state.graph[value].name);
+  taken.erase(state.graph.name_of(value));
   for (size_t number = value.index(); name.empty() || taken.contains(name); ++number) name = fmt::format("_{}", number);
-  taken.insert(state.graph[value].name = state.graph.intern(name));
+  state.graph[value].name = state.graph.store(name);
+  taken.insert(state.graph.name_of(value));
   state.graph.edited = true;
   return Handles::make<ValueRef>(&state, value);
 }
@@ -58,7 +60,8 @@ ValueId visible_id(const Model::State& state, RegionId region, const ValueRef& v
   if (Handles::state_of(value) != &state) throw Error("a value belongs to another model");
   const engine::Value& own = state.graph[id];
   if (!own.alive || own.kind == engine::ValueKind::omitted) throw Error("a value is omitted, or has been removed");
-  if (!state.graph.encloses(own.region, region)) throw Error(fmt::format("{:?} lies within another body", own.name));
+  if (!state.graph.encloses(own.region, region))
+    throw Error(fmt::format("{:?} lies within another body", state.graph[own.name]));
   return id;
 }
 
@@ -85,7 +88,7 @@ ValueRef Builder::input(const std::string& name, const ValueType& type) {
   require_free(*state_, name);
   engine::TensorType stated = to_engine(type);
   const ValueId input = state_->graph.add_input(RegionId(index_));
-  state_->graph[input].stated = std::move(stated);
+  state_->graph[input].stated = state_->graph.store(std::move(stated));
   return named(*state_, input, name);
 }
 
@@ -134,7 +137,7 @@ NodeRef Builder::node(const std::string& op, const std::vector<ValueRef>& operan
   }
   if (!imported_version(graph, domain)) import_opset(domain, version);
   const engine::NodeId node = graph.add_node(region, op_id, ids, options.results, std::move(converted));
-  graph[node].name = graph.intern(options.name);
+  graph[node].name = graph.store(options.name);
   graph.edited = true;
   for (const ValueId result : graph[node].results) named(*state_, result);
   return Handles::make<NodeRef>(state_, node);
@@ -146,15 +149,16 @@ void Builder::output(const std::string& name, ValueRef value, const ValueType& t
   const ValueId id = visible_id(*state_, region, value);
   if (!id || graph[id].region != region) throw Error("an output must be a value of its own graph or body");
   engine::Value& own = graph[id];
-  engine::TensorType stated = type == ValueType() ? own.stated : to_engine(type);
-  if (!name.empty() && name != own.name) {
+  const engine::TypeId stated = type == ValueType() ? own.stated : graph.store(to_engine(type));
+  if (!name.empty() && name != graph[own.name]) {
     if (own.kind == engine::ValueKind::input || own.pinned || own.sink_use_count > 0) {
-      throw Error(fmt::format("{:?} cannot be renamed to {:?}: it is an input or an output already", own.name, name));
+      throw Error(
+          fmt::format("{:?} cannot be renamed to {:?}: it is an input or an output already", graph[own.name], name));
     }
     require_free(*state_, name);
     named(*state_, id, name);
   }
-  own.stated = std::move(stated);
+  own.stated = stated;
   std::vector<ValueId> outputs = graph.outputs(region);
   outputs.push_back(id);
   graph.set_outputs(region, outputs);

@@ -23,17 +23,15 @@ Size to_size(const engine::Dim& dim) {
   return dim.name().empty() ? Size() : Size(std::string(dim.name()));
 }
 
-std::span<const engine::Datum> items_of(const engine::Datum& datum) {
-  return datum.is<engine::List>() ? std::span(datum.as<engine::List>()) : std::span(&datum, 1);
-}
-
 }  // namespace
 
-std::string ValueRef::name() const { return std::string(value_of(*this).name); }
+std::string ValueRef::name() const { return std::string(state_->graph[value_of(*this).name]); }
 
 ValueType ValueRef::type() const {
   const engine::Value& value = value_of(*this);
-  const engine::TensorType own = value.kind == engine::ValueKind::constant ? type_of(value.data) : value.stated;
+  const engine::Graph& graph = state_->graph;
+  const engine::TensorType own =
+      value.kind == engine::ValueKind::constant ? type_of(graph[value.data]) : graph[value.stated];
   ValueType type(own.element == engine::ElementType::unknown ? "" : std::string(traits(own.element).name));
   if (own.shape) std::ranges::transform(*own.shape, std::back_inserter(type.shape.emplace()), to_size);
   return type;
@@ -41,7 +39,8 @@ ValueType ValueRef::type() const {
 
 std::optional<Tensor> ValueRef::constant() const {
   const engine::Value& value = value_of(*this);
-  return value.kind == engine::ValueKind::constant && value.data ? std::optional(to_public(value.data)) : std::nullopt;
+  return value.kind == engine::ValueKind::constant && value.data ? std::optional(to_public(state_->graph[value.data]))
+                                                                 : std::nullopt;
 }
 
 std::optional<NodeRef> ValueRef::producer() const {
@@ -62,7 +61,7 @@ std::vector<NodeRef> ValueRef::readers() const {
 
 std::string NodeRef::op() const { return qualified_name(state_->graph[state_->graph[NodeId(index_)].op]); }
 int NodeRef::version() const { return state_->graph[state_->graph[NodeId(index_)].op].version; }
-std::string NodeRef::name() const { return std::string(state_->graph[NodeId(index_)].name); }
+std::string NodeRef::name() const { return std::string(state_->graph.name_of(NodeId(index_))); }
 
 std::vector<ValueRef> NodeRef::operands() const {
   return Handles::make_all<ValueRef>(state_, state_->graph.operands(NodeId(index_)));
@@ -82,8 +81,8 @@ ValueRef NodeRef::result(size_t position) const {
 
 std::map<std::string, Literal> NodeRef::attributes() const {
   std::map<std::string, Literal> attributes;
-  for (const engine::Attribute& attribute : state_->graph[NodeId(index_)].attributes) {
-    if (std::ranges::any_of(items_of(attribute.value), &engine::Datum::is<RegionId>)) continue;
+  for (const engine::Attribute& attribute : state_->graph.attributes_of(NodeId(index_))) {
+    if (std::ranges::any_of(attribute.value.items(), &engine::Datum::is<RegionId>)) continue;
     attributes.emplace(attribute.name, to_public(attribute.value));
   }
   return attributes;
@@ -91,8 +90,8 @@ std::map<std::string, Literal> NodeRef::attributes() const {
 
 std::multimap<std::string, GraphRef> NodeRef::bodies() const {
   std::multimap<std::string, GraphRef> bodies;
-  for (const engine::Attribute& attribute : state_->graph[NodeId(index_)].attributes) {
-    for (const engine::Datum& item : items_of(attribute.value)) {
+  for (const engine::Attribute& attribute : state_->graph.attributes_of(NodeId(index_))) {
+    for (const engine::Datum& item : attribute.value.items()) {
       if (item.is<RegionId>()) bodies.emplace(attribute.name, Handles::make<GraphRef>(state_, item.as<RegionId>()));
     }
   }

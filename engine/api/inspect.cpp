@@ -29,7 +29,7 @@ class Inquiry {
   Inquiry(const Inquiry&) = delete;
   Inquiry& operator=(const Inquiry&) = delete;
   ~Inquiry() {
-    for (auto& [input, type] : stated_) graph_[input].stated = std::move(type);
+    for (const auto& [input, type] : stated_) graph_[input].stated = type;
   }
 
   std::shared_ptr<const engine::Program> program;
@@ -38,7 +38,7 @@ class Inquiry {
 
  private:
   engine::Graph& graph_;
-  std::vector<std::pair<engine::ValueId, engine::TensorType>> stated_;
+  std::vector<std::pair<engine::ValueId, engine::TypeId>> stated_;
 };
 
 const engine::Rule& rule_named(const engine::Program& program, const std::string& name) {

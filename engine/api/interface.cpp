@@ -38,7 +38,7 @@ void Model::keep_outputs(const std::vector<std::string>& names) {
   std::map<std::string_view, ValueId> by_name;
   for (const ValueId id : graph.value_ids()) {
     const engine::Value& value = graph[id];
-    if (value.alive && value.region == graph.main() && !value.name.empty()) by_name.emplace(value.name, id);
+    if (value.alive && value.region == graph.main() && value.name) by_name.emplace(graph[value.name], id);
   }
   std::vector<ValueId> kept;
   for (const std::string& name : names) {
@@ -65,7 +65,7 @@ void Model::freeze_initializers() {
     // One that is pinned may be changed by training.
     if (!value.data || value.pinned || value.kind != ValueKind::input) return false;
     value.kind = ValueKind::constant;
-    value.stated = type_of(value.data);
+    value.stated = graph.store(type_of(graph[value.data]));
     graph.edited = true;
     return true;
   });

@@ -34,7 +34,7 @@ int newest_opset_of(const Graph& graph) {
 auto untouched_nodes(const Graph& graph, const Program& program, const Inference& inference) {
   std::map<OperatorId, size_t> counts;
   for (const NodeId node : graph.node_ids()) {
-    if (graph[node].alive && !graph[node].is_sink() && inference.declaration(node) == nullptr) ++counts[graph[node].op];
+    if (inference.declaration(node) == nullptr && graph[node].alive && !graph[node].is_sink()) ++counts[graph[node].op];
   }
   decltype(Report::untouched) untouched;
   for (const auto& [op, count] : counts)

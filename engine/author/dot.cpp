@@ -79,7 +79,7 @@ class Drawing {
     for (const NodeId each : graph_[id].nodes) {
       if (!graph_[each].alive) continue;
       if (is_shown(each)) vertices += node(each);
-      for (const Attribute& attribute : graph_[each].attributes) {
+      for (const Attribute& attribute : graph_.attributes_of(each)) {
         if (!attribute.value.is<RegionId>()) continue;
         vertices += cluster(attribute.value.as<RegionId>(),
                             fmt::format("{} of {}", name_text(attribute.name), name_of(graph_, each).text));

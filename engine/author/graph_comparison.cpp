@@ -42,7 +42,7 @@ class Comparison {
     const Value& y = second_[b];
     if (x.kind != y.kind) return false;
     if (x.kind == ValueKind::input) return inputs_[a] == b;
-    if (x.kind == ValueKind::constant) return are_close(x.data, y.data);
+    if (x.kind == ValueKind::constant) return are_close(first_[x.data], second_[y.data]);
     return first_[x.producer].results.position_of(a) == second_[y.producer].results.position_of(b) &&
            same(x.producer, y.producer);
   }

@@ -14,7 +14,7 @@ bool covers(const Coverage& wide, const Coverage& narrow) {
 
 class Implication {
  public:
-  Implication(const Program& program, const TestTable& tests) : program_(program), tests_(tests) {}
+  explicit Implication(const TestTable& tests) : tests_(tests) {}
 
   /// Whether the structure of `wide` matches wherever that of `narrow` does.
   [[nodiscard]] bool holds(const Variant& narrow, const Variant& wide) const {
@@ -35,27 +35,15 @@ class Implication {
     if (known.path != asked.path) return false;
     switch (asked.form) {
       case Form::is_present:
-        return known.form <= Form::is_among || (known.form == Form::holds && !known.literal.is<None>());
+        return known.form == Form::is_among || (known.form == Form::holds && !known.literal.is<None>());
       case Form::is_constant: return known.form == Form::holds;
       case Form::is_covered: return known.form == Form::is_covered && covers(asked.coverage, known.coverage);
-      case Form::is_among: return known.form <= Form::is_among && is_subset(given, asked.declarations);
+      case Form::is_among:
+        return known.form == Form::is_among && std::ranges::includes(asked.declarations, known.declarations);
       default: return false;
     }
   }
 
-  [[nodiscard]] bool is_subset(const Check& given, const std::vector<bool>& allowed) const {
-    const Test& test = tests_[given.test];
-    for (const auto& [name, family] : program_.operators) {
-      for (const Declaration& each : family.declarations) {
-        const bool is_possible = test.form == Form::family ? given.expected == Datum(static_cast<int64_t>(family.index))
-                                                           : test.declarations[each.index];
-        if (is_possible && !allowed[each.index]) return false;
-      }
-    }
-    return true;
-  }
-
-  const Program& program_;
   const TestTable& tests_;
 };
 
@@ -71,7 +59,7 @@ bool is_always_built(const Expression& expression, int version) {
 
 }  // namespace
 
-bool hides(const Program& program, const PatternBook& book, const Rule& earlier, const Rule& later) {
+bool hides(const PatternBook& book, const Rule& earlier, const Rule& later) {
   const Variants& narrow = book[later];
   if (narrow.empty() || narrow.front().root->candidates.empty()) return false;
   const int version = std::max(narrow.front().root->candidates.front()->versions.since, 1);
@@ -84,7 +72,7 @@ bool hides(const Program& program, const PatternBook& book, const Rule& earlier,
     return lines.size() <= later.arm.lines.size() &&
            std::ranges::equal(lines, std::span(later.arm.lines).first(lines.size()), {}, &Line::span, &Line::span);
   }
-  const Implication implication(program, book.tests());
+  const Implication implication(book.tests());
   return std::ranges::all_of(narrow, [&](const Variant& variant) {
     return std::ranges::any_of(
         book[earlier], [&](const Variant& wide) { return wide.actions.empty() && implication.holds(variant, wide); });

@@ -13,7 +13,7 @@ std::string undeclared_text(const Inference& inference, NodeId node) {
   const std::string name = name_of(graph, node).text;
   const Declaration* declaration = inference.declaration_of(op);
   if (declaration == nullptr) return fmt::format("{} has no declaration for opset {}", name, op.version);
-  for (const Attribute& attribute : graph[node].attributes) {
+  for (const Attribute& attribute : graph.attributes_of(node)) {
     if (declaration->attribute(attribute.name) == nullptr)
       return fmt::format("{} has the undeclared attribute `{}`", name, name_text(attribute.name));
   }
@@ -44,7 +44,7 @@ std::string excess_text(const Inference& inference, ValueId value, const Coverag
                          view.declaration().operand(position)->name);
     case Excess::Form::attribute: break;
   }
-  const Attribute& attribute = view.node().attributes[position];
+  const Attribute& attribute = view.given()[position];
   return fmt::format("`{}` is {} at {}, and the pattern does not bind it, forward it or waive it", attribute.name,
                      detailed_text(known, attribute.value), name);
 }
@@ -66,7 +66,6 @@ std::string mismatch_text(const TestTable& tests, const Inference& inference, co
       return fmt::format("`{}` is {}{}", test.name, detailed_text(known, tests.answer(inference, check.test, subject)),
                          at(tests.producer(inference, test.path, subject)));
     case Test::Form::is_covered: return excess_text(inference, found.as<ValueId>(), test.coverage);
-    case Test::Form::family:
     case Test::Form::is_among: return other_operator_text(inference, found);
     default: return fmt::format("this is {}{}", detailed_text(known, found), at(reader));
   }

@@ -89,7 +89,7 @@ StepNode Notation::node(const Graph& graph, NodeId id) const {
   const Node& own = graph[id];
   StepNode made{name_text(qualified_name(graph[own.op]))};
   for (const ValueId operand : graph.operands(id)) made.operands.push_back(operand ? value(operand) : "none");
-  for (const Attribute& attribute : own.attributes)
+  for (const Attribute& attribute : graph[own.attributes])
     made.attributes.push_back(fmt::format("{}: {}", name_text(attribute.name), text(attribute.value)));
   for (const ValueId result : own.results)
     made.results.push_back(graph[result].kind == ValueKind::omitted ? "_" : value(result));
@@ -107,14 +107,15 @@ std::string tuple_text(const std::vector<std::string>& items) {
 
 std::string label_of(const Graph& graph, ValueId value) {
   const Value& own = graph[value];
-  if (own.kind == ValueKind::constant && (own.name.empty() || is_brief(own.data))) return Notation().brief(own.data);
-  return own.name.empty() ? fmt::format("%{}", value.index()) : name_text(own.name);
+  if (own.kind == ValueKind::constant && (!own.name || is_brief(graph[own.data])))
+    return Notation().brief(graph[own.data]);
+  return own.name ? name_text(graph[own.name]) : fmt::format("%{}", value.index());
 }
 
 std::string detailed_text(const Knowledge& known, const Datum& datum) {
   const auto detailed = [&](ValueId value) {
     const ValueFacts& facts = known[value];
-    const std::string_view name = known.graph()[value].name;
+    const std::string_view name = known.graph().name_of(value);
     std::string text = Notation().text(facts.type);
     if (!name.empty()) text = fmt::format("{}: {}", name_text(name), text);
     if (facts.constant) return fmt::format("{} = {}", text, Notation().elements(facts.constant));
@@ -126,7 +127,7 @@ std::string detailed_text(const Knowledge& known, const Datum& datum) {
 NodeName name_of(const Graph& graph, NodeId node) {
   const Node& own = graph[node];
   const std::string op = qualified_name(graph[own.op]);
-  const std::string name(own.name.empty() && !own.results.empty() ? graph[own.results[0]].name : own.name);
+  const std::string name(!own.name && !own.results.empty() ? graph.name_of(own.results[0]) : graph[own.name]);
   return {op, name, name.empty() || name == op ? name_text(op) : fmt::format("{} {}", name_text(op), name_text(name))};
 }
 
@@ -138,8 +139,8 @@ NodeId node_named(const Graph& graph, std::string_view name) {
     names.push_back(own);
     owners.push_back(node);
   };
-  for (const NodeId node : graph.node_ids()) add(graph[node].name, node);
-  for (const ValueId value : graph.value_ids()) add(graph[value].name, graph[value].producer);
+  for (const NodeId node : graph.node_ids()) add(graph.name_of(node), node);
+  for (const ValueId value : graph.value_ids()) add(graph.name_of(value), graph[value].producer);
   if (const auto found = std::ranges::find(names, name); found != names.end()) return owners[found - names.begin()];
   std::erase_if(names, [](std::string_view each) { return name_text(each) != each; });
   throw Error(fmt::format("there is no node {}{}", document::quote(name), syntax::did_you_mean(name, names)));

@@ -43,7 +43,7 @@ std::string json_of(const Knowledge& known, const Datum& datum) {
     const Tensor constant = known.constant(datum);
     const bool is_listed = constant && constant.count() <= kMostListedElements;
     return fmt::format(R"({{"name": {}, "type": {}{}}})",
-                       datum.is<ValueId>() ? json_text(known.graph()[datum.as<ValueId>()].name) : "null",
+                       datum.is<ValueId>() ? json_text(known.graph().name_of(datum.as<ValueId>())) : "null",
                        json_text(Notation().text(known.type(datum))),
                        is_listed ? ", \"elements\": " + json_of(known, known.items(datum)) : "");
   }

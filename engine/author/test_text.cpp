@@ -16,7 +16,7 @@ class Speller {
  public:
   explicit Speller(const Inference& inference) : inference_(inference), graph_(inference.known().graph()) {
     for (const ValueId value : graph_.value_ids()) {
-      if (graph_[value].kind == ValueKind::input) taken_.emplace(graph_[value].name);
+      if (graph_[value].kind == ValueKind::input) taken_.emplace(graph_.name_of(value));
     }
   }
 
@@ -38,8 +38,8 @@ class Speller {
  private:
   std::string value(ValueId id) {
     const Value& own = graph_[id];
-    if (own.kind == ValueKind::constant) return notation_.text(own.data);
-    if (own.kind == ValueKind::input) return std::string(own.name);
+    if (own.kind == ValueKind::constant) return notation_.text(graph_[own.data]);
+    if (own.kind == ValueKind::input) return std::string(graph_[own.name]);
     if (!names_.contains(id)) add_line(own.producer);
     return names_.at(id);
   }
@@ -47,7 +47,7 @@ class Speller {
   std::string body(RegionId region) {
     std::vector<std::string> inputs;
     for (const ValueId input : graph_[region].inputs)
-      inputs.push_back(fmt::format("{}: {}", graph_[input].name, to_text(graph_[input].stated)));
+      inputs.push_back(fmt::format("{}: {}", graph_.name_of(input), to_text(graph_.stated_type(input))));
     std::string lines = '\n' + block(region);
     lines.pop_back();
     return fmt::format("graph ({}) {{{}\n}}", fmt::join(inputs, ", "), boost::replace_all_copy(lines, "\n", "\n  "));

@@ -65,13 +65,13 @@ void Tracer::replacing(const Replacement& replacement, const Needs& needs) {
   ++step_count_;
   if (!watch_.on_step && (!watch_.profiles || examples_.contains(std::string(cause_)))) return;
 
-  added_ = needs.nodes;
+  added_.assign(needs.nodes.begin(), needs.nodes.end());
   labels_.clear();
   const auto fix_label = [&](ValueId value, const std::string& label) {
     return labels_.emplace(value, label).first->second;
   };
   const auto own_name = [&](ValueId value) {
-    return graph_[value].name.empty() ? label_of(graph_, value) : name_text(graph_[value].name);
+    return !graph_[value].name ? label_of(graph_, value) : name_text(graph_.name_of(value));
   };
   const ValueId first = replacement.old_values.front();
   const NodeId root = graph_[first].producer;

@@ -23,7 +23,7 @@ std::vector<Diagnostic> find_warnings(const Program& program, const PatternBook&
     if (rule.origin.is_built_in) continue;
     const auto hiding = std::find_if(rules.begin(), position, [&](const Rule* earlier) {
       return earlier->upgrade == rule.upgrade && (earlier->phase.empty() || earlier->phase == rule.phase) &&
-             hides(program, book, *earlier, rule);
+             hides(book, *earlier, rule);
     });
     if (hiding != position) {
       const Origin& origin = (*hiding)->origin;

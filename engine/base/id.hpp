@@ -1,11 +1,11 @@
 #pragma once
 
-#include <boost/container/deque.hpp>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <utility>
+#include <vector>
 
 namespace regraft::engine {
 
@@ -59,24 +59,41 @@ class IdRange {
 template <class IdType, class T>
 class IdTable {
  public:
+  IdTable() = default;
+  IdTable(IdTable&& other) noexcept : blocks_(std::move(other.blocks_)), size_(std::exchange(other.size_, 0)) {}
+  IdTable& operator=(IdTable&& other) noexcept {
+    std::swap(blocks_, other.blocks_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~IdTable() = default;
+
   IdType add(T item) {
-    items_.push_back(std::move(item));
-    return IdType(items_.size() - 1);
+    if (size_ % kBlockSize == 0) blocks_.emplace_back().reserve(kBlockSize);
+    blocks_.back().push_back(std::move(item));
+    return IdType(size_++);
   }
   /// For side tables, which learn of an id after it was made.
   T& grow_to(IdType id) {
-    if (id.index() >= items_.size()) items_.resize(id.index() + 1);
+    while (id.index() >= size_) add(T());
     return (*this)[id];
   }
 
-  T& operator[](IdType id) { return items_[id.index()]; }
-  const T& operator[](IdType id) const { return items_[id.index()]; }
-  [[nodiscard]] size_t size() const { return items_.size(); }
-  [[nodiscard]] IdRange<IdType> ids() const { return {0, items_.size()}; }
+  T& operator[](IdType id) { return blocks_[id.index() / kBlockSize][id.index() % kBlockSize]; }
+  const T& operator[](IdType id) const { return blocks_[id.index() / kBlockSize][id.index() % kBlockSize]; }
+  /// For an id that may refer to nothing, which stands for the default item.
+  [[nodiscard]] const T& or_default(IdType id) const {
+    static const T kDefault;
+    return id ? (*this)[id] : kDefault;
+  }
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] IdRange<IdType> ids() const { return {0, size_}; }
 
  private:
-  using Blocks = boost::container::deque_options_t<boost::container::block_size<256>>;
-  boost::container::deque<T, void, Blocks> items_;
+  static constexpr size_t kBlockSize = 256;
+
+  std::vector<std::vector<T>> blocks_;
+  size_t size_ = 0;
 };
 
 }  // namespace regraft::engine

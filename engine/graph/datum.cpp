@@ -6,29 +6,47 @@
 
 namespace regraft::engine {
 
-Datum::Datum(ElementType type) : content_(Unknown()) {
-  if (type != ElementType::unknown) content_ = type;
+template <class T>
+void Datum::put_in_box(T content) {
+  word_.box = new Box<T>(std::move(content));
+  tag_ = kTag<T>;
 }
 
-Datum::Datum(Truth truth) : content_(Unknown()) {
-  if (truth) content_ = *truth;
-}
-
-Datum::Datum(const Dim& dim) : content_(Unknown()) {
-  if (dim.is_static()) {
-    content_ = dim.value();
-  } else if (!dim.is_unknown()) {
-    content_ = dim;
+Datum::Datum(const Dim& dim) {
+  if (dim.polynomial() != nullptr) {
+    put_in_box(dim);
+  } else {
+    tag_ = dim.is_static() ? kTag<int64_t> : kTag<Unknown>;
+    word_.integer = dim.value();
   }
 }
 
+Datum::Datum(Tensor tensor) { put_in_box(std::move(tensor)); }
+Datum::Datum(std::string text) { put_in_box(std::move(text)); }
+Datum::Datum(List items) { put_in_box(std::move(items)); }
+Datum::Datum(TensorType type) { put_in_box(std::move(type)); }
+
+void Datum::release(const Counted* box) {
+  // A sole owner need not tell anyone.
+  if (box->owners.load(std::memory_order_acquire) == 1 || box->owners.fetch_sub(1, std::memory_order_acq_rel) == 1)
+    delete box;
+}
+
+void Datum::throw_bad_access() { throw std::bad_variant_access(); }
+
 bool operator==(const Datum& a, const Datum& b) {
-  if (a.content_.index() != b.content_.index()) return false;
-  if (a.is<double>()) return std::bit_cast<uint64_t>(a.as<double>()) == std::bit_cast<uint64_t>(b.as<double>());
-  if (a.is<std::string>()) return a.as<std::string>() == b.as<std::string>();
-  if (a.is<List>()) return a.as<List>() == b.as<List>();
-  if (a.is<TensorType>()) return a.as<TensorType>() == b.as<TensorType>();
-  return a.content_ == b.content_;
+  if (a.tag_ != b.tag_) return false;
+  if (a.tag_ >= Datum::kFirstBoxed && a.word_.box == b.word_.box) return true;
+  return boost::mp11::mp_with_index<boost::mp11::mp_size<Datum::Alternatives>>(a.tag_, [&](auto tag) {
+    using T = boost::mp11::mp_at<Datum::Alternatives, decltype(tag)>;
+    if constexpr (std::is_empty_v<T>) {
+      return true;
+    } else if constexpr (std::is_same_v<T, double>) {
+      return std::bit_cast<uint64_t>(a.as<T>()) == std::bit_cast<uint64_t>(b.as<T>());
+    } else {
+      return a.as<T>() == b.as<T>();
+    }
+  });
 }
 
 size_t hash_value(const Datum& datum) {
@@ -39,7 +57,7 @@ size_t hash_value(const Datum& datum) {
   if (const auto* dim = datum.get_if<Dim>()) return hash_value(*dim);
   if (const auto* tensor = datum.get_if<Tensor>()) return tensor->sample_hash();
   if (const auto* value = datum.get_if<ValueId>()) return value->index();
-  return datum.content_.index();
+  return datum.tag_;
 }
 
 std::string to_text(Sort sort) {

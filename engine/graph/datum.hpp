@@ -1,7 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <boost/mp11/algorithm.hpp>
+#include <span>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -22,62 +25,104 @@ struct Unknown {
 class Datum;
 using List = std::vector<Datum>;
 
-/// What attributes hold and what rules compute with. Immutable and cheap to copy.
+/// What attributes hold and what rules compute with. Immutable, and two words long: the evaluator does little but
+/// copy these. What does not fit one word lies in a box, which copies share.
 class Datum {
+  using Alternatives = boost::mp11::mp_list<None, Unknown, bool, int64_t, double, ElementType, ValueId, RegionId, Dim,
+                                            Tensor, std::string, List, TensorType>;
   template <class T>
-  using Shared = std::shared_ptr<const T>;
-  template <class T>
-  static constexpr bool kIsShared =
-      std::is_same_v<T, std::string> || std::is_same_v<T, List> || std::is_same_v<T, TensorType>;
-  template <class T>
-  using Stored = std::conditional_t<kIsShared<T>, Shared<T>, T>;
+  static constexpr size_t kTag = boost::mp11::mp_find<Alternatives, T>::value;
+  static constexpr size_t kFirstBoxed = kTag<Dim>;
 
  public:
   // NOLINTBEGIN(google-explicit-constructor): a Datum is any of these.
   Datum() = default;
   Datum(None /*none*/) {}
-  Datum(Unknown unknown) : content_(unknown) {}
-  Datum(bool value) : content_(value) {}
-  Datum(int64_t value) : content_(value) {}
-  Datum(double value) : content_(value) {}
-  Datum(ElementType type);  ///< Unknown for `ElementType::unknown`.
-  Datum(Truth truth);       ///< A bool or Unknown.
-  Datum(const Dim& dim);    ///< An int64_t or Unknown, unless it is symbolic.
-  Datum(ValueId value) : content_(value) {}
-  Datum(RegionId body) : content_(body) {}
-  Datum(Tensor tensor) : content_(std::move(tensor)) {}
-  Datum(std::string text) : content_(std::make_shared<const std::string>(std::move(text))) {}
-  Datum(List items) : content_(std::make_shared<const List>(std::move(items))) {}
-  Datum(TensorType type) : content_(std::make_shared<const TensorType>(std::move(type))) {}
+  Datum(Unknown /*unknown*/) : tag_(kTag<Unknown>) {}
+  Datum(bool value) : tag_(kTag<bool>), word_{.flag = value} {}
+  Datum(int64_t value) : tag_(kTag<int64_t>), word_{.integer = value} {}
+  Datum(double value) : tag_(kTag<double>), word_{.real = value} {}
+  /// Unknown for `ElementType::unknown`.
+  Datum(ElementType type)
+      : tag_(type == ElementType::unknown ? kTag<Unknown> : kTag<ElementType>), word_{.element = type} {}
+  /// A bool or Unknown.
+  Datum(Truth truth) : tag_(truth ? kTag<bool> : kTag<Unknown>), word_{.flag = truth == true} {}
+  Datum(ValueId value) : tag_(kTag<ValueId>), word_{.value = value} {}
+  Datum(RegionId body) : tag_(kTag<RegionId>), word_{.body = body} {}
+  Datum(const Dim& dim);  ///< An int64_t or Unknown, unless it is symbolic.
+  Datum(Tensor tensor);
+  Datum(std::string text);
+  Datum(List items);
+  Datum(TensorType type);
   Datum(const char*) = delete;  // It would become a bool.
   // NOLINTEND(google-explicit-constructor)
 
+  Datum(const Datum& other) noexcept : tag_(other.tag_), word_(other.word_) {
+    if (tag_ >= kFirstBoxed) word_.box->owners.fetch_add(1, std::memory_order_relaxed);
+  }
+  Datum(Datum&& other) noexcept : tag_(std::exchange(other.tag_, kTag<None>)), word_(other.word_) {}
+  Datum& operator=(Datum other) noexcept {
+    std::swap(tag_, other.tag_);
+    std::swap(word_, other.word_);
+    return *this;
+  }
+  ~Datum() {
+    if (tag_ >= kFirstBoxed) release(word_.box);
+  }
+
   template <class T>
   [[nodiscard]] bool is() const {
-    return std::holds_alternative<Stored<T>>(content_);
+    return tag_ == kTag<T>;
   }
   /// Null if it holds something else.
   template <class T>
   [[nodiscard]] const T* get_if() const {
     return is<T>() ? &as<T>() : nullptr;
   }
+  /// Throws std::bad_variant_access if it holds something else.
   template <class T>
   [[nodiscard]] const T& as() const {
-    if constexpr (kIsShared<T>) {
-      return *std::get<Shared<T>>(content_);
+    if (!is<T>()) throw_bad_access();
+    if constexpr (kTag<T> >= kFirstBoxed) {
+      return static_cast<const Box<T>*>(word_.box)->content;
     } else {
-      return std::get<T>(content_);
+      return *reinterpret_cast<const T*>(&word_);
     }
   }
+  /// The items of a list, and anything else as the one item.
+  [[nodiscard]] std::span<const Datum> items() const { return is<List>() ? std::span(as<List>()) : std::span(this, 1); }
 
   /// Compares spellings: 1 is not 1.0, 0.0 is not -0.0, and a NaN is itself.
   friend bool operator==(const Datum& a, const Datum& b);
   friend size_t hash_value(const Datum& datum);
 
  private:
-  std::variant<None, Unknown, bool, int64_t, double, ElementType, ValueId, RegionId, Dim, Tensor, Shared<std::string>,
-               Shared<List>, Shared<TensorType>>
-      content_;
+  struct Counted {
+    virtual ~Counted() = default;
+    mutable std::atomic<size_t> owners = 1;
+  };
+  template <class T>
+  struct Box final : Counted {
+    explicit Box(T&& moved) : content(std::move(moved)) {}
+    T content;
+  };
+  union Word {
+    int64_t integer;
+    bool flag;
+    double real;
+    ElementType element;
+    ValueId value;
+    RegionId body;
+    const Counted* box;
+  };
+
+  template <class T>
+  void put_in_box(T content);
+  static void release(const Counted* box);
+  [[noreturn]] static void throw_bad_access();
+
+  size_t tag_ = kTag<None>;
+  Word word_{.integer = 0};
 };
 
 /// The kinds of Datum that rules and signatures tell apart.

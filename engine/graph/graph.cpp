@@ -6,29 +6,20 @@
 
 namespace regraft::engine {
 
-const Attribute* Node::attribute(std::string_view attribute_name) const {
-  const auto found = std::ranges::find(attributes, attribute_name, &Attribute::name);
-  return found == attributes.end() ? nullptr : &*found;
-}
-
 Graph::Graph(std::string_view dialect_name) {
   dialect = intern(dialect_name);
   add_region({});
 }
 
-RegionId Graph::root_of(RegionId region) const {
-  while (regions_[region].parent) region = regions_[region].parent;
-  return region;
+const Attribute* Graph::attribute(NodeId node, std::string_view name) const {
+  const Attributes& attributes = attributes_of(node);
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  return found == attributes.end() ? nullptr : &*found;
 }
 
 bool Graph::encloses(RegionId outer, RegionId inner) const {
   while (inner && inner != outer) inner = regions_[inner].parent;
   return inner == outer;
-}
-
-ValueId Graph::operand(NodeId node, size_t position) const {
-  const IdRange<UseId> uses = nodes_[node].operands;
-  return position < uses.size() ? uses_[uses[position]].value : ValueId();
 }
 
 std::vector<ValueId> Graph::operands(NodeId node) const {
@@ -40,9 +31,8 @@ std::vector<ValueId> Graph::operands(NodeId node) const {
 
 std::vector<RegionId> Graph::bodies(NodeId node) const {
   std::vector<RegionId> found;
-  for (const Attribute& attribute : nodes_[node].attributes) {
-    const List* items = attribute.value.get_if<List>();
-    for (const Datum& item : items != nullptr ? std::span(*items) : std::span(&attribute.value, 1)) {
+  for (const Attribute& attribute : attributes_of(node)) {
+    for (const Datum& item : attribute.value.items()) {
       if (!item.is<RegionId>()) break;
       found.push_back(item.as<RegionId>());
     }
@@ -68,24 +58,26 @@ ValueId Graph::add_input(RegionId region) {
 }
 
 ValueId Graph::add_stored(RegionId region, Tensor data, ValueKind kind) {
-  return regions_[region].stored.emplace_back(values_.add({.kind = kind, .region = region, .data = std::move(data)}));
+  return regions_[region].stored.emplace_back(
+      values_.add({.kind = kind, .region = region, .data = store(std::move(data))}));
 }
 
 NodeId Graph::add_node(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
-                       std::vector<Attribute> attributes) {
+                       Attributes attributes) {
   const NodeId node = add_draft(region, op, operands, result_count, std::move(attributes));
   attach(node);
   return node;
 }
 
 NodeId Graph::add_draft(RegionId region, OperatorId op, std::span<const ValueId> operands, size_t result_count,
-                        std::vector<Attribute> attributes) {
-  const NodeId node = nodes_.add({.op = op,
-                                  .region = region,
-                                  .operands = {uses_.size(), operands.size()},
-                                  .results = {values_.size(), result_count},
-                                  .alive = false,
-                                  .attributes = std::move(attributes)});
+                        Attributes attributes) {
+  const NodeId node =
+      nodes_.add({.op = op,
+                  .region = region,
+                  .operands = {uses_.size(), operands.size()},
+                  .results = {values_.size(), result_count},
+                  .alive = false,
+                  .attributes = attributes.empty() ? AttributesId() : attributes_.add(std::move(attributes))});
   for (const ValueId value : operands) uses_.add({.value = value, .user = node});
   for (size_t added = 0; added < result_count; ++added)
     values_.add({.alive = false, .region = region, .producer = node});
@@ -93,7 +85,8 @@ NodeId Graph::add_draft(RegionId region, OperatorId op, std::span<const ValueId>
 }
 
 ValueId Graph::add_draft(RegionId region, Tensor constant) {
-  return values_.add({.kind = ValueKind::constant, .alive = false, .region = region, .data = std::move(constant)});
+  return values_.add(
+      {.kind = ValueKind::constant, .alive = false, .region = region, .data = store(std::move(constant))});
 }
 
 void Graph::attach(NodeId draft) {
@@ -148,12 +141,16 @@ void Graph::remove_node(NodeId node, std::vector<ValueId>& released) {
   }
   for (const ValueId result : removed.results) values_[result].alive = false;
   removed.alive = false;
-  removed.attributes = std::vector<Attribute>();
+  discard(node);
+}
+
+void Graph::discard(NodeId draft) {
+  if (const AttributesId id = std::exchange(nodes_[draft].attributes, {})) attributes_[id] = Attributes();
 }
 
 void Graph::remove_constant(ValueId value) {
   values_[value].alive = false;
-  values_[value].data = {};
+  if (const TensorId id = std::exchange(values_[value].data, {})) tensors_[id] = {};
 }
 
 void Graph::hoist(RegionId body) {
@@ -191,6 +188,10 @@ void Graph::unlink(UseId use) {
   if (nodes_[old.user].is_sink()) --used.sink_use_count;
 }
 
+TensorType evident_type(const Graph& graph, ValueId value) {
+  return graph[value].kind == ValueKind::constant ? type_of(graph.data_of(value)) : graph.stated_type(value);
+}
+
 std::string qualified_name(const Operator& op) {
   return op.domain.empty() ? std::string(op.name) : fmt::format("{}.{}", op.domain, op.name);
 }
@@ -198,9 +199,9 @@ std::string qualified_name(const Operator& op) {
 std::string describe(const Graph& graph, NodeId node) {
   const Node& described = graph[node];
   const std::string op = qualified_name(graph[described.op]);
-  if (!described.name.empty()) return fmt::format("{} node {:?}", op, described.name);
-  if (described.results.empty() || graph[described.results[0]].name.empty()) return fmt::format("a {} node", op);
-  return fmt::format("the {} node that makes {:?}", op, graph[described.results[0]].name);
+  if (described.name) return fmt::format("{} node {:?}", op, graph[described.name]);
+  if (described.results.empty() || !graph[described.results[0]].name) return fmt::format("a {} node", op);
+  return fmt::format("the {} node that makes {:?}", op, graph.name_of(described.results[0]));
 }
 
 }  // namespace regraft::engine

@@ -2,62 +2,83 @@
 
 #include <fmt/format.h>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 namespace regraft::engine {
 namespace {
 
 /// Hands out names: first those that are asked for and free, and then new ones to the rest.
+template <class IdType>
 class Namespace {
  public:
-  void reserve(std::string_view name) { last_suffix_.try_emplace(name, 0); }
+  explicit Namespace(Graph& graph) : graph_(graph), taken_(graph) {}
 
-  void claim(std::string_view& name, std::string_view stem) {
-    if (name.empty() || !last_suffix_.try_emplace(name, 0).second)
-      waiting_.emplace_back(&name, name.empty() ? stem : name);
+  /// These keep their names, even if they share them.
+  void reserve(std::span<const IdType> ids) {
+    for (const IdType id : ids) taken_.add(id);
   }
 
-  void rename_the_rest(Graph& graph) {
-    for (const auto& [name, stem] : waiting_) {
+  void claim(std::span<const IdType> ids) {
+    taken_.reserve(ids.size());
+    for (const IdType id : ids) {
+      if (!graph_[id].name || !taken_.add(id)) waiting_.push_back(id);
+    }
+  }
+
+  void rename_the_rest(const auto& stem_of) {
+    for (const IdType id : waiting_) {
+      const std::string_view stem = stem_of(id);
+
       std::string candidate(stem);
-      while (last_suffix_.contains(candidate)) candidate = fmt::format("{}_{}", stem, ++last_suffix_[stem]);
-      *name = graph.intern(candidate);
-      reserve(*name);
+      while (taken_.find(candidate)) candidate = fmt::format("{}_{}", stem, ++last_suffixes_[stem]);
+      graph_[id].name = graph_.store(candidate);
+      taken_.add(id);
     }
   }
 
  private:
-  boost::unordered_flat_map<std::string_view, size_t, std::hash<std::string_view>> last_suffix_;
-  std::vector<std::pair<std::string_view*, std::string_view>> waiting_;
+  Graph& graph_;
+  NameIndex<IdType> taken_;
+  std::vector<IdType> waiting_;
+  std::map<std::string_view, size_t> last_suffixes_;
 };
+
+/// What has or needs a name within the main graph, or one function.
+struct Named {
+  std::vector<ValueId> fixed_values;
+  std::vector<ValueId> values;
+  std::vector<NodeId> nodes;
+};
+
+bool has_fixed_name(const Graph& graph, const Value& value) {
+  const bool is_interface = value.kind == ValueKind::input || value.sink_use_count > 0;
+  return value.name && (value.pinned || (is_interface && !graph[value.region].parent));
+}
 
 }  // namespace
 
 void make_names_unique(Graph& graph) {
-  std::map<RegionId, Namespace> value_names;
-  std::map<RegionId, Namespace> node_names;
-  const auto is_fixed = [&](const Value& value) {
-    const bool is_interface = value.kind == ValueKind::input || value.sink_use_count > 0;
-    return !value.name.empty() && (value.pinned || (is_interface && !graph[value.region].parent));
-  };
-  const auto needs_name = [](const Value& value) { return value.alive && value.kind != ValueKind::omitted; };
-
+  std::map<RegionId, Named> by_root;
   for (const ValueId id : graph.value_ids()) {
     const Value& value = graph[id];
-    if (needs_name(value) && is_fixed(value)) value_names[graph.root_of(value.region)].reserve(value.name);
-  }
-  for (const ValueId id : graph.value_ids()) {
-    Value& value = graph[id];
-    if (!needs_name(value) || is_fixed(value)) continue;
-    const std::string_view stem = value.producer ? graph[graph[value.producer].op].name : "constant";
-    value_names[graph.root_of(value.region)].claim(value.name, stem);
+    if (!value.alive || value.kind == ValueKind::omitted) continue;
+    Named& named = by_root[graph.root_of(value.region)];
+    (has_fixed_name(graph, value) ? named.fixed_values : named.values).push_back(id);
   }
   for (const NodeId id : graph.node_ids()) {
-    Node& node = graph[id];
-    if (node.alive && !node.name.empty()) node_names[graph.root_of(node.region)].claim(node.name, {});
+    if (graph[id].alive && graph[id].name) by_root[graph.root_of(graph[id].region)].nodes.push_back(id);
   }
-  for (auto& [root, names] : value_names) names.rename_the_rest(graph);
-  for (auto& [root, names] : node_names) names.rename_the_rest(graph);
+  for (const auto& [root, named] : by_root) {
+    Namespace<ValueId> values(graph);
+    values.reserve(named.fixed_values);
+    values.claim(named.values);
+    values.rename_the_rest([&](ValueId id) -> std::string_view {
+      const Value& value = graph[id];
+      if (value.name) return graph[value.name];
+      return value.producer ? graph[graph[value.producer].op].name : "constant";
+    });
+    Namespace<NodeId> nodes(graph);
+    nodes.claim(named.nodes);
+    nodes.rename_the_rest([&](NodeId id) { return graph.name_of(id); });
+  }
 }
 
 }  // namespace regraft::engine

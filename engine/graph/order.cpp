@@ -15,17 +15,42 @@ void append_reads(const Graph& graph, NodeId node, std::vector<ValueId>& reads) 
   for (const UseId use : graph[node].operands) {
     if (graph[use].value) reads.push_back(graph[use].value);
   }
+  if (!graph[node].attributes) return;
   for (const RegionId body : graph.bodies(node)) {
     append_reads(graph, graph[body].sink, reads);
     for (const NodeId inner : graph[body].nodes) append_reads(graph, inner, reads);
   }
 }
 
+/// The live nodes of a region, by `order` and then by age.
+std::vector<NodeId> preferred_order(const Graph& graph, RegionId region) {
+  std::vector<NodeId> nodes;
+  nodes.reserve(graph[region].nodes.size() + 1);
+  std::ranges::copy_if(graph[region].nodes, std::back_inserter(nodes), [&](NodeId node) { return graph[node].alive; });
+  sort_mostly_sorted(nodes, [&](NodeId node) { return turn_of(graph, node); });
+  return nodes;
+}
+
+bool is_topological(const Graph& graph, std::span<const NodeId> preferred) {
+  std::vector<ValueId> reads;
+  return std::ranges::all_of(preferred, [&](NodeId node) {
+    reads.clear();
+    append_reads(graph, node, reads);
+    return std::ranges::all_of(reads, [&](ValueId value) {
+      const Value& read = graph[value];
+      return !read.producer || read.region != graph[node].region ||
+             turn_of(graph, read.producer) < turn_of(graph, node);
+    });
+  });
+}
+
 void number_region(Graph& graph, RegionId region, std::vector<NodeId>& numbered) {
   std::vector<NodeId> nodes = schedule(graph, region);
   nodes.push_back(graph[region].sink);
   for (const NodeId node : nodes) {
-    for (const RegionId body : graph.bodies(node)) number_region(graph, body, numbered);
+    if (graph[node].attributes) {
+      for (const RegionId body : graph.bodies(node)) number_region(graph, body, numbered);
+    }
     numbered.push_back(node);
     graph[node].order = static_cast<uint32_t>(numbered.size());
   }
@@ -37,18 +62,15 @@ CycleError::CycleError(const Graph& graph, NodeId on_cycle)
     : Error(fmt::format("the graph has a cycle through {}", describe(graph, on_cycle))), node(on_cycle) {}
 
 std::vector<NodeId> schedule(const Graph& graph, RegionId region) {
-  std::vector<std::pair<uint32_t, NodeId>> preferred;
-  for (const NodeId node : graph[region].nodes) {
-    if (graph[node].alive) preferred.emplace_back(graph[node].order, node);
-  }
-  std::ranges::sort(preferred);
+  std::vector<NodeId> preferred = preferred_order(graph, region);
+  if (is_topological(graph, preferred)) return preferred;
 
   std::vector<NodeId> scheduled;
   boost::unordered_flat_map<NodeId, bool> is_scheduled(preferred.size());  // False while its operands are visited.
   std::vector<std::pair<NodeId, bool>> stack;                              // True once its operands are done.
   std::vector<ValueId> reads;
-  for (const auto& start : preferred) {
-    stack.emplace_back(start.second, false);
+  for (const NodeId start : preferred) {
+    stack.emplace_back(start, false);
     while (!stack.empty()) {
       const auto [node, is_ready] = stack.back();
       stack.pop_back();
@@ -73,20 +95,15 @@ std::vector<NodeId> schedule(const Graph& graph, RegionId region) {
 
 std::vector<NodeId> number_nodes(Graph& graph) {
   std::vector<NodeId> numbered;
+  numbered.reserve(graph.node_ids().size());
   for (const RegionId root : graph.roots()) number_region(graph, root, numbered);
   return numbered;
-}
-
-uint32_t order_of(const Graph& graph, ValueId value) {
-  return graph[value].producer ? graph[graph[value].producer].order : 0;
 }
 
 bool depends_on(const Graph& graph, std::span<const ValueId> values, std::span<const ValueId> sources) {
   uint32_t earliest = std::numeric_limits<uint32_t>::max();
   for (const ValueId source : sources) earliest = std::min(earliest, order_of(graph, source));
   const auto is_too_early = [&](ValueId value) { return order_of(graph, value) < earliest; };
-  if (std::ranges::all_of(values, is_too_early)) return false;
-
   const boost::unordered_flat_set<ValueId> wanted(sources.begin(), sources.end());
   boost::unordered_flat_set<NodeId> seen;
   std::vector<ValueId> pending(values.begin(), values.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <regraft/error.hpp>
 #include <span>
 #include <vector>
@@ -15,6 +16,17 @@ struct CycleError : Error {
   NodeId node;
 };
 
+/// Ranks nodes by `order`, and then by age.
+inline uint64_t turn_of(const Graph& graph, NodeId node) { return (uint64_t{graph[node].order} << 32U) | node.index(); }
+
+/// For nodes or their turns. Those that were read mostly are in order, and those that rules built follow them.
+template <class Item, class Rank = std::identity>
+void sort_mostly_sorted(std::vector<Item>& items, const Rank& rank = {}) {
+  const auto rest = std::ranges::is_sorted_until(items, {}, rank);
+  std::ranges::sort(rest, items.end(), {}, rank);
+  std::ranges::inplace_merge(items, rest, {}, rank);
+}
+
 /// The live nodes of a region, each after all that it or its bodies read, and otherwise by `order` and then by age.
 /// Throws a CycleError that names a node on a cycle.
 std::vector<NodeId> schedule(const Graph& graph, RegionId region);
@@ -23,7 +35,9 @@ std::vector<NodeId> schedule(const Graph& graph, RegionId region);
 std::vector<NodeId> number_nodes(Graph& graph);
 
 /// Zero for a value that no node makes.
-uint32_t order_of(const Graph& graph, ValueId value);
+inline uint32_t order_of(const Graph& graph, ValueId value) {
+  return graph[value].producer ? graph[graph[value].producer].order : 0;
+}
 
 /// Whether computing any of `values` takes any of `sources`.
 bool depends_on(const Graph& graph, std::span<const ValueId> values, std::span<const ValueId> sources);

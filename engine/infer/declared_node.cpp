@@ -26,9 +26,10 @@ bool fits(const Graph& graph, NodeId node, const Declaration& declaration, bool 
   };
   const auto is_missing = [&](const AttributeDeclaration& declared) {
     return (declared.is_required || declared.is_fixed) && declared.versions.contain(version) &&
-           own.attribute(declared.name) == nullptr;
+           graph.attribute(node, declared.name) == nullptr;
   };
-  return std::ranges::all_of(own.attributes, is_declared) && std::ranges::none_of(declaration.attributes, is_missing);
+  return std::ranges::all_of(graph[own.attributes], is_declared) &&
+         std::ranges::none_of(declaration.attributes, is_missing);
 }
 
 Datum DeclaredNode::operand(size_t position) const {
@@ -47,6 +48,7 @@ Datum DeclaredNode::operand(size_t position) const {
 
 List DeclaredNode::operands_from(size_t position) const {
   List operands;
+  operands.reserve(node_.operands.size());
   for (; position < node_.operands.size() || (position < declaration_.operands.size() && !operand(position).is<None>());
        ++position) {
     operands.push_back(operand(position));
@@ -55,9 +57,9 @@ List DeclaredNode::operands_from(size_t position) const {
 }
 
 Datum DeclaredNode::attribute(const AttributeDeclaration& attribute) const {
-  const Attribute* given = node_.attribute(attribute.name);
-  if (given == nullptr) return default_of(attribute);
-  return given->value.is<Unknown>() ? given->value : conformed(given->value, attribute.sort);
+  const Attribute* own = given(attribute.name);
+  if (own == nullptr) return default_of(attribute);
+  return own->value.is<Unknown>() ? own->value : conformed(own->value, attribute.sort);
 }
 
 Datum DeclaredNode::attribute(std::string_view name) const {
@@ -78,7 +80,7 @@ Frame DeclaredNode::frame() const {
     const OperandDeclaration& declared = declaration_.operands[position];
     // A default that asks for the operand that it stands for would never end.
     if (declared.twin && declaration_.attributes[*declared.twin].fallback.form != Expression::Form::literal &&
-        !declared.versions.contain(version()) && node_.attribute(declared.name) == nullptr) {
+        !declared.versions.contain(version()) && given(declared.name) == nullptr) {
       slots[position] = Unknown();
     } else {
       slots[position] = declared.arity == Arity::variadic ? Datum(operands_from(position)) : operand(position);

@@ -20,6 +20,11 @@ class DeclaredNode {
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
   [[nodiscard]] int version() const { return known_.graph()[node_.op].version; }
 
+  /// The attributes as the node spells them.
+  [[nodiscard]] const Attributes& given() const { return known_.graph()[node_.attributes]; }
+  /// Null if the node has none of that name.
+  [[nodiscard]] const Attribute* given(std::string_view name) const { return known_.graph().attribute(id_, name); }
+
   /// A value of the graph, a tensor where this version has an attribute in its place, or `none`.
   [[nodiscard]] Datum operand(size_t position) const;
   [[nodiscard]] List operands_from(size_t position) const;

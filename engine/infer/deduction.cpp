@@ -62,7 +62,7 @@ class Deduction {
     const auto types = formulas_.type ? evaluator_.evaluate(*formulas_.type, frame_) : Datum(Unknown());
     if (!types) return false;
     if (types->is<Unknown>()) return true;
-    for (const Datum& type : types->is<List>() ? std::span(types->as<List>()) : std::span(&*types, 1)) {
+    for (const Datum& type : types->items()) {
       const bool has_type = is_tensor(type) || type.is<TensorType>() || type.is<ElementType>();
       results_.push_back({has_type ? known_.type(type) : TensorType()});
     }
@@ -95,7 +95,7 @@ class Deduction {
       if (contents && adopt_all(*contents)) return;
       if (contents && contents->is<Tensor>()) object("its operands do not fit the type of its result");
       // A false `if` says only that the formula does not cover the node.
-      if (!contents && !evaluator_.failure().starts_with("an `if`")) object(evaluator_.failure());
+      if (!contents && !evaluator_.is_refused()) object(evaluator_.failure());
     }
     if (declaration_.behaviour.rearranges && !results_.empty() && may_be_symbolic(results_[0].type)) move_symbols();
   }
@@ -116,12 +116,12 @@ class Deduction {
     };
     for (size_t slot = 0; slot < declaration_.operands.size(); ++slot) {
       if (declaration_.operands[slot].literal_type != ElementType::unknown) continue;
-      List parts = frame_[slot].is<List>() ? frame_[slot].as<List>() : List{frame_[slot]};
-      std::ranges::transform(parts, parts.begin(), positions_of);
+      List parts;
+      std::ranges::transform(frame_[slot].items(), std::back_inserter(parts), positions_of);
       frame_[slot] = frame_[slot].is<List>() ? Datum(std::move(parts)) : parts.front();
     }
     const auto moved = evaluator_.evaluate(formulas_.values.front(), frame_).value_or(Unknown());
-    const std::span<const Datum> parts = moved.is<List>() ? std::span(moved.as<List>()) : std::span(&moved, 1);
+    const std::span<const Datum> parts = moved.items();
     for (size_t result = 0; result < std::min(parts.size(), results_.size()) && parts[result].is<Tensor>(); ++result) {
       List items = elements_of(parts[result].as<Tensor>()).as<List>();
       for (Datum& item : items)

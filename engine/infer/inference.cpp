@@ -7,20 +7,21 @@
 namespace regraft::engine {
 namespace {
 
-void give_symbols(ValueId value, TensorType& type) {
+/// Returns whether it gave any.
+bool give_symbols(ValueId value, TensorType& type) {
+  bool has_given = false;
   for (size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
     Dim& size = (*type.shape)[axis];
     // Where a formula gives less than zero the model fails, so there it may give anything.
     if (!size.is_static() && size.bounds().low < 0) size = maximum(size, 0);
-    if (size.is_unknown() || size.bounds().low < 0) size = Dim::fresh((uint64_t{value.index()} << 32U) | axis);
+    if (!size.is_unknown() && size.bounds().low >= 0) continue;
+    size = Dim::fresh((uint64_t{value.index()} << 32U) | axis);
+    has_given = true;
   }
+  return has_given;
 }
 
 }  // namespace
-
-bool differ(const ValueFacts& a, const ValueFacts& b) {
-  return a.type != b.type || !a.constant != !b.constant || a.elements != b.elements;
-}
 
 Inference::Inference(Graph& graph, const Program& program, const InputSizes& sizes)
     : graph_(graph),
@@ -28,12 +29,13 @@ Inference::Inference(Graph& graph, const Program& program, const InputSizes& siz
       known_(graph),
       has_new_input_shapes_(!sizes.shapes.empty()),
       are_stated_shapes_stale_(fix_input_shapes(graph, sizes.shapes)),
-      symbols_(assumed_symbols(graph, sizes.assumptions)) {
-  for (const ValueId value : graph.value_ids()) {
-    if (graph[value].alive && !graph[value].producer) {
-      infer(value);
-    } else {
-      forget(value);
+      symbols_(assumed_symbols(graph, sizes.assumptions)),
+      declared_as_(graph.node_ids().size()) {
+  for (const RegionId region : graph.region_ids()) {
+    for (const auto* values : {&graph[region].inputs, &graph[region].stored}) {
+      for (const ValueId value : *values) {
+        if (graph[value].alive) infer(value);
+      }
     }
   }
 }
@@ -46,13 +48,13 @@ const Declaration* Inference::declaration_of(const Operator& op) const {
 }
 
 bool Inference::recognize(NodeId node) {
-  const OperatorId op = graph_[node].op;
-  if (op.index() >= by_operator_.size()) by_operator_.resize(op.index() + 1);
-  if (!by_operator_[op.index()]) by_operator_[op.index()] = declaration_of(graph_[op]);
-  const Declaration* found = *by_operator_[op.index()];
-  if (node.index() >= declarations_.size()) declarations_.resize(node.index() + 1);
-  declarations_[node.index()] = found != nullptr && fits(graph_, node, *found) ? found : nullptr;
-  return declaration(node) != nullptr;
+  while (by_operator_.size() < graph_.operator_ids().size())
+    by_operator_.push_back(declaration_of(graph_[OperatorId(by_operator_.size())]));
+  if (node.index() >= declared_as_.size()) declared_as_.resize(node.index() + 1);
+  const Declaration* found = by_operator_[graph_[node].op.index()];
+  const bool is_declared = found != nullptr && fits(graph_, node, *found);
+  declared_as_[node.index()] = is_declared ? graph_[node].op : OperatorId();
+  return is_declared;
 }
 
 TensorType Inference::trusted_type(const Value& value) const {
@@ -60,8 +62,8 @@ TensorType Inference::trusted_type(const Value& value) const {
   const bool is_main = value.region == graph_.main();
   // A function serves all its callers, whatever their types.
   if (graph_.root_of(value.region) != graph_.main()) return {};
-  if (are_stated_shapes_stale_ && !(is_input && is_main)) return {value.stated.element};
-  TensorType type = value.stated;
+  if (are_stated_shapes_stale_ && !(is_input && is_main)) return {graph_[value.stated].element};
+  TensorType type = graph_[value.stated];
   for (Dim& size : type.shape ? *type.shape : std::span<Dim>()) {
     if (is_input && is_main) {
       if (const auto symbol = symbols_.find(size.name()); symbol != symbols_.end()) size = symbol->second;
@@ -74,30 +76,52 @@ TensorType Inference::trusted_type(const Value& value) const {
 
 void Inference::infer(ValueId value) {
   const Value& own = graph_[value];
-  if (own.kind == ValueKind::constant) return known_.set(value, {type_of(own.data), own.data});
+  if (own.kind == ValueKind::constant) return known_.set(value, {type_of(graph_[own.data]), graph_[own.data]});
   ValueFacts facts{trusted_type(own)};
   give_symbols(value, facts.type);
   known_.set(value, std::move(facts));
 }
 
+bool Inference::complete(ValueId result, ValueFacts& facts) const {
+  const bool takes_stated = facts.type.element == ElementType::unknown && graph_[result].stated;
+  if (takes_stated) facts.type.element = trusted_type(graph_[result]).element;
+  return !give_symbols(result, facts.type) && !takes_stated;
+}
+
 bool Inference::infer(NodeId node, const std::function<void(ValueId)>& changed) {
   const IdRange<ValueId> results = graph_[node].results;
-  auto deduced = declaration(node) != nullptr ? deduce(known_, view(node), results.size()) : std::nullopt;
+  const bool is_declared = declaration(node) != nullptr;
+  if (const Precedents::Answer* answer = is_declared ? precedents_.find(known_, node) : nullptr) {
+    for (size_t position = 0; position < results.size(); ++position) {
+      if (changed && !known_.differ(known_.id_of(results[position]), (*answer)[position])) continue;
+      known_.set(results[position], (*answer)[position]);
+      if (changed) changed(results[position]);
+    }
+    return true;
+  }
+
+  const size_t inspections = known_.inspections();
+  auto deduced = is_declared ? deduce(known_, view(node), results.size()) : std::nullopt;
+  bool is_general = deduced && known_.inspections() == inspections;
   for (size_t position = 0; position < results.size(); ++position) {
     const ValueId value = results[position];
     ValueFacts facts;
-    if (declaration(node) == nullptr) facts.type = trusted_type(graph_[value]);
+    if (!is_declared) facts.type = trusted_type(graph_[value]);
     if (deduced && position < deduced->size()) facts = std::move((*deduced)[position]);
-    if (facts.type.element == ElementType::unknown) facts.type.element = trusted_type(graph_[value]).element;
-    give_symbols(value, facts.type);
-    if (changed && !differ(known_[value], facts)) continue;
+    is_general = complete(value, facts) && is_general;
+    if (changed && !differ(known_[value], facts)) {
+      is_general = is_general && !facts.constant;
+      continue;
+    }
     known_.set(value, std::move(facts));
     if (changed) changed(value);
   }
+  if (is_general) precedents_.add(known_, node);
   return deduced.has_value();
 }
 
 void Inference::state_types() {
+  IdTable<FactsId, TypeId> types;
   for (const ValueId id : graph_.value_ids()) {
     Value& value = graph_[id];
     if (!value.alive || (value.kind == ValueKind::input && value.region == graph_.main())) continue;
@@ -105,23 +129,26 @@ void Inference::state_types() {
     if (value.kind == ValueKind::input || value.sink_use_count > 0 || is_stated_by_file) {
       state_interface_type(id);
     } else {
-      value.stated = known_[id].type;
+      TypeId& type = types.grow_to(known_.id_of(id));
+      if (!type) type = graph_.store(known_[id].type);
+      value.stated = type;
     }
   }
 }
 
 /// What the file says stays, but for what new input shapes change.
 void Inference::state_interface_type(ValueId id) {
-  TensorType& stated = graph_[id].stated;
+  TensorType stated = graph_.stated_type(id);
   const TensorType& inferred = known_[id].type;
   if (stated.element == ElementType::unknown && graph_[id].kind != ValueKind::input) stated = inferred;
-  if (!has_new_input_shapes_ || !stated.shape) return;
-  const bool has_same_rank = inferred.shape && inferred.shape->size() == stated.shape->size();
-  for (size_t axis = 0; axis < stated.shape->size(); ++axis) {
+  const size_t rank = has_new_input_shapes_ && stated.shape ? stated.shape->size() : 0;
+  const bool has_same_rank = inferred.shape && inferred.shape->size() == rank;
+  for (size_t axis = 0; axis < rank; ++axis) {
     Dim& size = (*stated.shape)[axis];
     if (are_stated_shapes_stale_ && size.is_static()) size = Dim();
     if (has_same_rank && (*inferred.shape)[axis].is_static()) size = (*inferred.shape)[axis];
   }
+  if (stated != graph_.stated_type(id)) graph_[id].stated = graph_.store(std::move(stated));
 }
 
 }  // namespace regraft::engine

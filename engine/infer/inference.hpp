@@ -1,13 +1,10 @@
 #pragma once
 
-#include "engine/infer/declared_node.hpp"
 #include "engine/infer/input_sizes.hpp"
+#include "engine/infer/precedents.hpp"
 #include "engine/language/program.hpp"
 
 namespace regraft::engine {
-
-/// Whether rules could tell two equal values apart by what is known of them.
-bool differ(const ValueFacts& a, const ValueFacts& b);
 
 /// Works out the facts about a graph's values from the declarations, one node at a time. Every size that is not
 /// known becomes a symbol of its own, so that it is at least equal to itself.
@@ -19,7 +16,8 @@ class Inference {
   [[nodiscard]] const Knowledge& known() const { return known_; }
   /// Null for a node that rules do not see: one that is undeclared, or does not fit its declaration.
   [[nodiscard]] const Declaration* declaration(NodeId node) const {
-    return node.index() < declarations_.size() ? declarations_[node.index()] : nullptr;
+    const OperatorId op = node.index() < declared_as_.size() ? declared_as_[node.index()] : OperatorId();
+    return op ? by_operator_[op.index()] : nullptr;
   }
   /// Only for a node that has a declaration.
   [[nodiscard]] DeclaredNode view(NodeId node) const { return {known_, node, *declaration(node)}; }
@@ -33,23 +31,26 @@ class Inference {
   /// Calls `changed` for each result of which something else is now known. Returns whether the node is declared and
   /// meets its declaration's conditions.
   bool infer(NodeId node, const std::function<void(ValueId)>& changed = {});
-  void forget(ValueId value) { known_.set(value, {}); }
+  void forget(ValueId value) { known_.forget(value); }
 
   /// Makes what is known of each value its stated type, for the writer.
   void state_types();
 
  private:
   [[nodiscard]] TensorType trusted_type(const Value& value) const;
+  /// Returns whether the facts are the same for any node that is asked the same.
+  bool complete(ValueId result, ValueFacts& facts) const;
   void state_interface_type(ValueId id);
 
   Graph& graph_;
   const Program& program_;
   Knowledge known_;
+  Precedents precedents_;
   bool has_new_input_shapes_;
   bool are_stated_shapes_stale_;
   std::map<std::string_view, Dim> symbols_;
-  std::vector<const Declaration*> declarations_;                ///< By node.
-  std::vector<std::optional<const Declaration*>> by_operator_;  ///< Nothing until it is looked up.
+  std::vector<OperatorId> declared_as_;  ///< By node. Nothing for one without a declaration.
+  std::vector<const Declaration*> by_operator_;
 };
 
 }  // namespace regraft::engine

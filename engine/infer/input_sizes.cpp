@@ -55,7 +55,7 @@ bool fix_input_shapes(Graph& graph, const std::map<std::string, Extents>& shapes
   const std::vector<ValueId>& inputs = graph[graph.main()].inputs;
   std::vector<std::string_view> names;
   names.reserve(inputs.size());
-  for (const ValueId input : inputs) names.push_back(graph[input].data ? "" : graph[input].name);
+  for (const ValueId input : inputs) names.push_back(graph[input].data ? "" : graph.name_of(input));
 
   bool contradicts = false;
   std::map<std::string, int64_t, std::less<>> fixed;
@@ -65,7 +65,8 @@ bool fix_input_shapes(Graph& graph, const std::map<std::string, Extents>& shapes
       std::erase(names, "");
       throw_unknown("input", name, names);
     }
-    std::optional<Shape>& stated = graph[inputs[found - names.begin()]].stated.shape;
+    const ValueId input = inputs[found - names.begin()];
+    const std::optional<Shape>& stated = graph.stated_type(input).shape;
     if (stated && stated->size() != extents.size()) {
       throw Error(fmt::format("the input {:?} has {} axes, not {}", name, stated->size(), extents.size()));
     }
@@ -76,13 +77,15 @@ bool fix_input_shapes(Graph& graph, const std::map<std::string, Extents>& shapes
         throw Error(fmt::format("the input shapes give the size {:?} two values", size.name()));
       }
     }
-    stated = Shape(extents.begin(), extents.end());
+    graph[input].stated =
+        graph.store(TensorType{graph.stated_type(input).element, Shape(extents.begin(), extents.end())});
   }
   for (const ValueId input : inputs) {
-    std::optional<Shape>& stated = graph[input].stated.shape;
-    for (Dim& size : stated ? *stated : std::span<Dim>()) {
+    TensorType stated = graph.stated_type(input);
+    for (Dim& size : stated.shape ? *stated.shape : std::span<Dim>()) {
       if (const auto found = fixed.find(size.name()); found != fixed.end()) size = found->second;
     }
+    if (stated != graph.stated_type(input)) graph[input].stated = graph.store(std::move(stated));
   }
   return contradicts;
 }
@@ -90,7 +93,7 @@ bool fix_input_shapes(Graph& graph, const std::map<std::string, Extents>& shapes
 std::map<std::string_view, Dim> assumed_symbols(const Graph& graph, const std::vector<std::string>& assumptions) {
   std::map<std::string_view, Interval> bounds;
   for (const ValueId input : graph[graph.main()].inputs) {
-    const std::optional<Shape>& stated = graph[input].stated.shape;
+    const std::optional<Shape>& stated = graph.stated_type(input).shape;
     for (const Dim& size : stated ? *stated : std::span<const Dim>()) {
       if (!size.name().empty()) bounds.emplace(size.name(), kAnySize);
     }

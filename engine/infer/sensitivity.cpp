@@ -6,6 +6,11 @@ namespace regraft::engine {
 
 Sensitivity::Sensitivity(const Inference& inference) {
   const Graph& graph = inference.known().graph();
+  const auto magnifies = [&](OperatorId op) {
+    const Declaration* declaration = inference.declaration_of(graph[op]);
+    return declaration != nullptr && declaration->behaviour.magnifies_rounding;
+  };
+  if (std::ranges::none_of(graph.operator_ids(), magnifies)) return;
   for (const NodeId node : graph.node_ids()) {
     const Declaration* declaration = inference.declaration(node);
     if (declaration == nullptr || !declaration->behaviour.magnifies_rounding || !graph[node].alive) continue;

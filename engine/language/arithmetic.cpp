@@ -7,11 +7,9 @@
 namespace regraft::engine {
 namespace {
 
-constexpr double kIntegerLimit = 0x1p63;
-
-bool is_plain_number(const Datum& datum) { return datum.is<int64_t>() || datum.is<double>() || datum.is<bool>(); }
 bool is_number(const Datum& datum) { return is_plain_number(datum) || datum.is<Dim>(); }
-bool is_whole(double real) { return real == std::trunc(real) && real >= -kIntegerLimit && real < kIntegerLimit; }
+
+bool are_integers(const Datum& a, const Datum& b) { return a.is<int64_t>() && b.is<int64_t>(); }
 
 void require_numbers(const Datum& a, const Datum& b) {
   require((is_number(a) || a.is<Unknown>()) && (is_number(b) || b.is<Unknown>()), "arithmetic needs numbers");
@@ -36,6 +34,7 @@ long double exactly(const Datum& number) {
 
 template <class OnReals, class OnDims>
 Truth compare(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
+  if (are_integers(a, b)) return on_reals(a.as<int64_t>(), b.as<int64_t>());
   if (a.is<double>() && b.is<double>()) return on_reals(a.as<double>(), b.as<double>());
   require_numbers(a, b);
   if (is_plain_number(a) && is_plain_number(b)) return on_reals(exactly(a), exactly(b));
@@ -54,6 +53,11 @@ Truth all_pairs(const List& a, const List& b, Compare compare_items) {
 
 }  // namespace
 
+bool is_whole(double real) {
+  constexpr double kIntegerLimit = 0x1p63;
+  return real == std::trunc(real) && real >= -kIntegerLimit && real < kIntegerLimit;
+}
+
 int64_t as_integer(const Datum& number) {
   if (const auto* integer = number.get_if<int64_t>()) return *integer;
   if (const auto* flag = number.get_if<bool>()) return *flag ? 1 : 0;
@@ -65,8 +69,19 @@ double as_real(const Datum& number) {
   return number.is<double>() ? number.as<double>() : static_cast<double>(as_integer(number));
 }
 
-Datum add(const Datum& a, const Datum& b) { return compute(a, b, std::plus(), std::plus()); }
-Datum subtract(const Datum& a, const Datum& b) { return compute(a, b, std::minus(), std::minus()); }
+// The commonest case does not go through Dim.
+Datum add(const Datum& a, const Datum& b) {
+  if (int64_t sum = 0; are_integers(a, b) && !__builtin_add_overflow(a.as<int64_t>(), b.as<int64_t>(), &sum))
+    return sum;
+  return compute(a, b, std::plus(), std::plus());
+}
+
+Datum subtract(const Datum& a, const Datum& b) {
+  if (int64_t rest = 0; are_integers(a, b) && !__builtin_sub_overflow(a.as<int64_t>(), b.as<int64_t>(), &rest))
+    return rest;
+  return compute(a, b, std::minus(), std::minus());
+}
+
 Datum multiply(const Datum& a, const Datum& b) { return compute(a, b, std::multiplies(), std::multiplies()); }
 
 Datum divide(const Datum& a, const Datum& b) {
@@ -103,7 +118,7 @@ Truth is_at_most(const Datum& a, const Datum& b) {
 }
 
 Truth are_equal(const Knowledge& known, const Datum& a, const Datum& b) {
-  if (a.is<int64_t>() && b.is<int64_t>()) return a.as<int64_t>() == b.as<int64_t>();
+  if (are_integers(a, b)) return a.as<int64_t>() == b.as<int64_t>();
   if (a.is<Unknown>() || b.is<Unknown>()) return std::nullopt;
   if (a.is<None>() || b.is<None>()) return a == b;
   if (is_number(a) && is_number(b)) return compare(a, b, std::equal_to(), equal);

@@ -9,6 +9,9 @@
 // unknowns. Overflow, and items of any other sort, are declined.
 namespace regraft::engine {
 
+inline bool is_plain_number(const Datum& item) { return item.is<int64_t>() || item.is<double>() || item.is<bool>(); }
+/// Whether an int64_t holds it exactly.
+bool is_whole(double real);
 /// A float must be whole.
 int64_t as_integer(const Datum& number);
 double as_real(const Datum& number);

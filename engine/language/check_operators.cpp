@@ -109,9 +109,7 @@ void Checker::declare_operators() {
       }
     }
   }
-  size_t family_count = 0;
   for (auto& [name, family] : program_.operators) {
-    family.index = family_count++;
     std::ranges::sort(family.declarations, {}, [](const Declaration& each) { return each.versions.since; });
     for (Declaration& declaration : family.declarations) {
       declaration.index = program_.declaration_count++;

@@ -1,6 +1,7 @@
 #include "engine/language/conversion.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "engine/language/arithmetic.hpp"
@@ -12,26 +13,24 @@ namespace {
 
 constexpr size_t kLargestFilledTensor = size_t{1} << 26U;
 
-std::span<const Datum> as_span(const Datum& numbers) {
-  return numbers.is<List>() ? std::span(numbers.as<List>()) : std::span(&numbers, 1);
-}
-
 bool is_open(const Datum& datum) { return datum.is<Unknown>() || datum.is<Dim>(); }
 
-void store(ElementType type, std::byte* data, size_t index, const Datum& number) {
+/// Null, or why the type cannot hold the number.
+const char* store(ElementType type, std::byte* data, size_t index, const Datum& number) {
+  if (!is_plain_number(number)) return "this is no number";
   if (is_float(type)) {
     const double wanted = as_real(number);
     store_float(type, data, index, wanted);
     const double stored = load_float(type, data, index);
-    require(std::isfinite(wanted) ? std::isfinite(stored) : (stored == wanted || std::isnan(wanted)),
-            "a number is too large for its type");
-    return;
+    const bool fits = std::isfinite(wanted) ? std::isfinite(stored) : (stored == wanted || std::isnan(wanted));
+    return fits ? nullptr : "a number is too large for its type";
   }
-  require(type == ElementType::boolean || is_integer(type), "this type holds no numbers");
+  if (type != ElementType::boolean && !is_integer(type)) return "this type holds no numbers";
+  if (number.is<double>() && !is_whole(number.as<double>())) return "this is no integer";
   const int64_t wanted = as_integer(number);
   store_integer(type, data, index, wanted);
-  require(load_integer(type, data, index) == wanted && (type != ElementType::u64 || wanted >= 0),
-          "a number does not fit its type");
+  const bool fits = load_integer(type, data, index) == wanted && (type != ElementType::u64 || wanted >= 0);
+  return fits ? nullptr : "a number does not fit its type";
 }
 
 ElementType natural_type(std::span<const Datum> items) {
@@ -65,18 +64,26 @@ Datum element_at(ElementType type, const std::byte* data, size_t index) {
   return type == ElementType::u64 && integer < 0 ? Datum(Unknown()) : Datum(integer);
 }
 
+Datum as_element(ElementType type, const Datum& item) {
+  if (type == ElementType::string) return item;
+  std::array<std::byte, sizeof(int64_t)> bytes{};
+  return store(type, bytes.data(), 0, item) == nullptr ? element_at(type, bytes.data(), 0) : Unknown();
+}
+
 Datum elements_of(const Tensor& tensor) {
   if (tensor.count() > kLongestList) return Unknown();
   if (tensor.type() == ElementType::string) return List(tensor.strings().begin(), tensor.strings().end());
   const Bytes bytes = tensor.bytes();
   const ElementType type = tensor.type();
-  List elements(tensor.count());
-  for (size_t index = 0; index < elements.size(); ++index) elements[index] = element_at(type, bytes.data(), index);
+  List elements;
+  elements.reserve(tensor.count());
+  for (size_t index = 0, count = tensor.count(); index < count; ++index)
+    elements.push_back(element_at(type, bytes.data(), index));
   return elements;
 }
 
 Tensor make_tensor(ElementType type, Extents extents, const Datum& numbers) {
-  const std::span<const Datum> items = as_span(numbers);
+  const std::span<const Datum> items = numbers.items();
   if (std::ranges::any_of(items, is_open)) return {};
   const auto count = element_count(extents);
   require(count && *count <= kLargestFilledTensor, "a tensor's sizes are negative or too large");
@@ -88,12 +95,15 @@ Tensor make_tensor(ElementType type, Extents extents, const Datum& numbers) {
     return Tensor::of_strings(std::move(extents), std::move(strings));
   }
   return Tensor::filled(type, std::move(extents), [&](std::span<std::byte> bytes) {
-    for (size_t index = 0; index < *count; ++index) store(type, bytes.data(), index, items[index % items.size()]);
+    for (size_t index = 0; index < *count; ++index) {
+      const char* fault = store(type, bytes.data(), index, items[items.size() == 1 ? 0 : index]);
+      require(fault == nullptr, fault);
+    }
   });
 }
 
 Tensor make_tensor(const Datum& numbers, ElementType type) {
-  const std::span<const Datum> items = as_span(numbers);
+  const std::span<const Datum> items = numbers.items();
   return make_tensor(type == ElementType::unknown ? natural_type(items) : type,
                      numbers.is<List>() ? Extents{static_cast<int64_t>(items.size())} : Extents(), numbers);
 }
@@ -114,6 +124,10 @@ Datum convert(const Knowledge& known, const Datum& datum, Sort sort) {
   if (sort.depth > 0) {
     const Datum items = datum.is<List>() || is_tensor(datum) ? known.items(datum) : Datum(List{datum});
     if (items.is<Unknown>()) return Unknown();
+    const auto is_as_wanted = [&](const Datum& item) {
+      return sort.kind == Kind::real ? item.is<double>() : is_of_kind(item, sort.kind);
+    };
+    if (sort.depth == 1 && sort.kind != Kind::any && std::ranges::all_of(items.as<List>(), is_as_wanted)) return items;
     List converted;
     converted.reserve(items.as<List>().size());
     for (const Datum& item : items.as<List>()) {
@@ -135,7 +149,7 @@ Datum convert(const Knowledge& known, const Datum& datum, Sort sort) {
 
 bool conforms(const Datum& value, Sort sort) {
   if (sort.depth == 0) return is_of_kind(value, sort.kind);
-  return std::ranges::all_of(as_span(value), [&](const Datum& item) { return conforms(item, sort.item()); });
+  return std::ranges::all_of(value.items(), [&](const Datum& item) { return conforms(item, sort.item()); });
 }
 
 Datum conformed(const Datum& value, Sort sort) {
@@ -144,7 +158,7 @@ Datum conformed(const Datum& value, Sort sort) {
   }
   if (value.is<List>() && sort.kind != Kind::real) return value;
   List items;
-  for (const Datum& item : as_span(value)) items.push_back(conformed(item, sort.item()));
+  for (const Datum& item : value.items()) items.push_back(conformed(item, sort.item()));
   return items;
 }
 

@@ -10,6 +10,8 @@ inline constexpr size_t kLongestList = size_t{1} << 20U;
 
 /// Unknown for a type that rules have no numbers for.
 Datum element_at(ElementType type, const std::byte* data, size_t index);
+/// What a tensor of that type would hold for the item. Unknown if it cannot hold it.
+Datum as_element(ElementType type, const Datum& item);
 /// A flat list, or unknown past `kLongestList`.
 Datum elements_of(const Tensor& tensor);
 

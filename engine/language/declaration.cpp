@@ -4,11 +4,6 @@
 
 namespace regraft::engine {
 
-const OperandDeclaration* Declaration::operand(size_t position) const {
-  if (position < operands.size()) return &operands[position];
-  return !operands.empty() && operands.back().arity == Arity::variadic ? &operands.back() : nullptr;
-}
-
 const AttributeDeclaration* Declaration::attribute(std::string_view name) const {
   const auto found = std::ranges::find(attributes, name, &AttributeDeclaration::name);
   return found == attributes.end() ? nullptr : &*found;

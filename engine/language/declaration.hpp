@@ -66,7 +66,10 @@ struct Declaration {
   std::shared_ptr<const Formulas> formulas;
 
   /// Null past the last one, unless that is variadic.
-  [[nodiscard]] const OperandDeclaration* operand(size_t position) const;
+  [[nodiscard]] const OperandDeclaration* operand(size_t position) const {
+    if (position < operands.size()) return &operands[position];
+    return !operands.empty() && operands.back().arity == Arity::variadic ? &operands.back() : nullptr;
+  }
   /// Null if there is none of that name.
   [[nodiscard]] const AttributeDeclaration* attribute(std::string_view name) const;
   [[nodiscard]] size_t operator_slot() const { return operands.size() + attributes.size(); }
@@ -79,7 +82,6 @@ struct OperatorFamily {
   std::string_view domain;
   std::string_view name;
   Datum name_in_rules;
-  size_t index = 0;                       ///< Among all of its program.
   std::vector<Declaration> declarations;  ///< Oldest first.
 
   /// Null if none covers it.

@@ -10,7 +10,8 @@ namespace regraft::engine {
 namespace {
 
 using Form = Expression::Form;
-using FewItems = boost::container::small_vector<Datum, 4>;
+
+bool is_single(const Expression& item) { return item.form != Form::spread && item.form != Form::comprehension; }
 
 }  // namespace
 
@@ -20,10 +21,11 @@ auto Evaluator::attempt(const Work& work) -> std::optional<decltype(work())> {
   try {
     auto result = work();
     if (!is_refused_) return result;
-    failure_ = "an `if` is false";
   } catch (const Declined& declined) {
+    is_refused_ = false;
     failure_ = declined.what();
   } catch (const std::length_error& too_large) {
+    is_refused_ = false;
     failure_ = too_large.what();
   }
   return std::nullopt;
@@ -74,7 +76,7 @@ template <class Items>
 bool Evaluator::append_items(std::span<const Expression> expressions, Frame& frame, Items& items) {
   for (const Expression& expression : expressions) {
     const auto& parts = expression.operands;
-    if (expression.form != Form::spread && expression.form != Form::comprehension) {
+    if (is_single(expression)) {
       items.push_back(value_of(expression, frame));
       continue;
     }
@@ -93,11 +95,11 @@ bool Evaluator::append_items(std::span<const Expression> expressions, Frame& fra
   return true;
 }
 
-Datum Evaluator::value_of(const Expression& expression, Frame& frame) {
+Datum Evaluator::compute(const Expression& expression, Frame& frame) {
   const auto& parts = expression.operands;
   switch (expression.form) {
-    case Form::literal: return expression.literal;
-    case Form::variable: return frame[expression.slot];
+    case Form::literal:
+    case Form::variable: return value_of(expression, frame);
     case Form::opset: return int64_t{opset_};
     case Form::conjunction: {
       const Truth left = truth_of(parts[0], frame);
@@ -120,13 +122,7 @@ Datum Evaluator::value_of(const Expression& expression, Frame& frame) {
       items.reserve(std::max<size_t>(parts.size(), 4));
       return append_items(parts, frame, items) ? Datum(std::move(items)) : Datum(Unknown());
     }
-    case Form::builtin: {
-      const Builtin& builtin = *std::get<const Builtin*>(expression.callee);
-      FewItems arguments;
-      if (!append_items(parts, frame, arguments) || is_refused_) return Unknown();
-      require(arguments.size() >= builtin.fewest && arguments.size() <= builtin.most, "a wrong number of arguments");
-      return builtin.function(known_, {arguments.data(), arguments.size()});
-    }
+    case Form::builtin: return call_builtin(expression, frame);
     case Form::function: return call_function(expression, frame);
     case Form::native: return call_native(expression, frame);
     case Form::fact: {
@@ -147,6 +143,21 @@ Datum Evaluator::value_of(const Expression& expression, Frame& frame) {
   throw Declined("several items stand where one must");
 }
 
+Datum Evaluator::call_builtin(const Expression& call, Frame& frame) {
+  const Builtin& builtin = *std::get<const Builtin*>(call.callee);
+  const auto& parts = call.operands;
+  const auto apply = [&](Arguments arguments) {
+    if (is_refused_) return Datum(Unknown());
+    require(arguments.size() >= builtin.fewest && arguments.size() <= builtin.most, "a wrong number of arguments");
+    return builtin.function(known_, arguments);
+  };
+  if (parts.size() == 1 && is_single(parts[0])) return apply(std::array{value_of(parts[0], frame)});
+  if (parts.size() == 2 && is_single(parts[0]) && is_single(parts[1]))
+    return apply(std::array{value_of(parts[0], frame), value_of(parts[1], frame)});
+  Few<Datum> arguments;
+  return append_items(parts, frame, arguments) ? apply(arguments) : Unknown();
+}
+
 Datum Evaluator::call_function(const Expression& call, Frame& frame) {
   const Function& function = *std::get<const Function*>(call.callee);
   Frame own;
@@ -163,7 +174,7 @@ Datum Evaluator::call_function(const Expression& call, Frame& frame) {
 
 Datum Evaluator::call_native(const Expression& call, Frame& frame) {
   const Native& native = *std::get<const Native*>(call.callee);
-  FewItems arguments;
+  Few<Datum> arguments;
   if (!append_items(call.operands, frame, arguments) || is_refused_) return Unknown();
   require(arguments.size() == native.parameters.size(), "a wrong number of arguments");
   for (size_t position = 0; position < arguments.size(); ++position) {
@@ -173,7 +184,7 @@ Datum Evaluator::call_native(const Expression& call, Frame& frame) {
     argument = convert(known_, argument, parameter.sort);
     if (argument.is<Unknown>()) return Unknown();
   }
-  return native.call({arguments.data(), arguments.size()});
+  return native.call(arguments);
 }
 
 List Evaluator::build_node(const Expression& node, Frame& frame, std::optional<size_t> result_count) {

@@ -47,13 +47,19 @@ class Evaluator {
   /// The outputs of a graph, given its inputs.
   std::optional<Datum> run(const GraphLiteral& graph, const List& inputs, Frame& frame);
   /// Why the last failure happened.
-  [[nodiscard]] const std::string& failure() const { return failure_; }
+  [[nodiscard]] std::string failure() const { return is_refused_ ? "an `if` is false" : failure_; }
+  /// Whether that was only a false `if` in a function.
+  [[nodiscard]] bool is_refused() const { return is_refused_; }
 
  private:
   template <class Work>
   auto attempt(const Work& work) -> std::optional<decltype(work())>;
 
-  Datum value_of(const Expression& expression, Frame& frame);
+  Datum value_of(const Expression& expression, Frame& frame) {
+    if (expression.form == Expression::Form::variable) return frame[expression.slot];
+    return expression.form == Expression::Form::literal ? expression.literal : compute(expression, frame);
+  }
+  Datum compute(const Expression& expression, Frame& frame);
   Truth truth_of(const Expression& expression, Frame& frame) { return known_.truth(value_of(expression, frame)); }
   Truth execute(const Line& line, Frame& frame);
   void assign(const Expression& target, const Datum& value, Frame& frame);
@@ -61,6 +67,7 @@ class Evaluator {
   template <class Items>
   bool append_items(std::span<const Expression> expressions, Frame& frame, Items& items);
 
+  Datum call_builtin(const Expression& call, Frame& frame);
   Datum call_function(const Expression& call, Frame& frame);
   Datum call_native(const Expression& call, Frame& frame);
   List build_node(const Expression& node, Frame& frame, std::optional<size_t> result_count);

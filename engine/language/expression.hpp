@@ -1,11 +1,11 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "engine/base/few.hpp"
 #include "engine/graph/datum.hpp"
 
 // Checked expressions. Every name is resolved: a variable to a slot, and a call to what it calls.
@@ -13,7 +13,7 @@ namespace regraft::engine {
 
 /// The position of a variable in the frame of its rule, function, fact or declaration.
 using Slot = uint32_t;
-using Frame = boost::container::small_vector<Datum, 16>;
+using Frame = Few<Datum, 16>;
 
 struct Builtin;
 struct Fact;

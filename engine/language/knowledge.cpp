@@ -1,5 +1,7 @@
 #include "engine/language/knowledge.hpp"
 
+#include <boost/container_hash/hash.hpp>
+
 #include "engine/language/conversion.hpp"
 #include "engine/native/registry.hpp"
 
@@ -17,7 +19,47 @@ Datum unknown_elements(const TensorType& type) {
   return count && *count <= kMostSymbolicElements ? Datum(List(*count, Unknown())) : Datum(Unknown());
 }
 
+size_t hash_of_facts(const ValueFacts& facts) {
+  if (facts.constant) return facts.constant.sample_hash();
+  size_t hash = boost::hash_value(std::tie(facts.type.element, facts.elements));
+  if (facts.type.shape) boost::hash_combine(hash, *facts.type.shape);
+  return hash;
+}
+
 }  // namespace
+
+bool differ(const ValueFacts& a, const ValueFacts& b) {
+  return a.type != b.type || !a.constant != !b.constant || a.elements != b.elements;
+}
+
+Knowledge::Knowledge(const Graph& graph) : graph_(graph), ids_(graph.value_ids().size(), kNoFacts) { add({}); }
+
+FactsId Knowledge::add(ValueFacts facts) {
+  if (facts.constant && facts.constant.count() > kMostSymbolicElements) {
+    if (vacant_.empty()) return entries_.add({std::move(facts)});
+    const FactsId id = vacant_.back();
+    vacant_.pop_back();
+    entries_[id].facts = std::move(facts);
+    return id;
+  }
+  const size_t hash = hash_of_facts(facts);
+  const auto [listed, is_new] = shared_.try_emplace(hash, entries_.size());
+  if (!is_new && entries_[listed->second].facts == facts) return listed->second;
+  return entries_.add({std::move(facts), hash, true});
+}
+
+void Knowledge::set(ValueId value, FactsId id) {
+  if (value.index() >= ids_.size()) ids_.resize(graph_.value_ids().size(), kNoFacts);
+  const FactsId old = std::exchange(ids_[value.index()], id);
+  if (is_shared(old)) return;
+  entries_[old] = {};
+  vacant_.push_back(old);
+}
+
+size_t Knowledge::hash_of(ValueId constant) const {
+  const Entry& entry = entries_[id_of(constant)];
+  return entry.is_shared ? entry.hash : hash_of_facts(entry.facts);
+}
 
 ElementType Knowledge::element_type(const Datum& tensor) const {
   if (const auto* value = tensor.get_if<ValueId>()) return (*this)[*value].type.element;
@@ -26,7 +68,7 @@ ElementType Knowledge::element_type(const Datum& tensor) const {
 
 Datum Knowledge::shape(const Datum& tensor) const {
   if (!tensor.is<ValueId>()) return as_list(type(tensor).shape);
-  const Entry& entry = entries_[tensor.as<ValueId>()];
+  const Entry& entry = entries_[id_of(tensor.as<ValueId>())];
   if (entry.shape.is<None>()) entry.shape = as_list(entry.facts.type.shape);
   return entry.shape;
 }
@@ -49,7 +91,7 @@ Datum Knowledge::items(const Datum& datum) const {
   if (datum.is<List>() || datum.is<Unknown>()) return datum;
   if (const auto* contents = datum.get_if<Tensor>()) return elements_of(*contents);
   require(datum.is<ValueId>(), "this is no list");
-  const Entry& entry = entries_[datum.as<ValueId>()];
+  const Entry& entry = entries_[id_of(datum.as<ValueId>())];
   const ValueFacts& facts = entry.facts;
   if (facts.elements.is<List>()) return facts.elements;
   if (facts.constant && facts.constant.count() > kMostSymbolicElements) return elements_of(facts.constant);

@@ -44,7 +44,7 @@ Datum with_sizes(const Knowledge& known, Arguments arguments) {
   for (const Datum& argument : arguments.subspan(1)) {
     const Datum sizes = known.plain(argument);
     if (sizes.is<Unknown>()) return TensorType{type.element};
-    for (const Datum& size : sizes.is<List>() ? std::span(sizes.as<List>()) : std::span(&sizes, 1)) {
+    for (const Datum& size : sizes.items()) {
       type.shape->push_back(as_dim(known.scalar(size)));
     }
   }

@@ -20,15 +20,15 @@ Datum rank(const Knowledge& known, Arguments arguments) {
 
 const Value& value_of(const Knowledge& known, const Datum& datum) {
   require(datum.is<ValueId>(), "this is no value of the graph");
-  return known.graph()[datum.as<ValueId>()];
+  return known.inspect(datum.as<ValueId>());
 }
 
 Datum readers(const Knowledge& known, Arguments arguments) { return int64_t{value_of(known, arguments[0]).use_count}; }
 
 Datum name(const Knowledge& known, Arguments arguments) {
   const Value& value = value_of(known, arguments[0]);
-  const std::string_view of_node = value.producer ? known.graph()[value.producer].name : "";
-  return std::string(of_node.empty() ? value.name : of_node);
+  const std::string_view of_node = value.producer ? known.graph().name_of(value.producer) : "";
+  return std::string(of_node.empty() ? known.graph()[value.name] : of_node);
 }
 
 template <bool kOutputs>

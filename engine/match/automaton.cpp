@@ -1,15 +1,14 @@
 #include "engine/match/automaton.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace regraft::engine {
 
-Automaton::Automaton(const PatternBook& book, std::span<const Rule* const> rules) : tests_(book.tests()) {
+Automaton::Automaton(const PatternBook& book, std::span<const Rule* const> rules) : tests_(book.tests()), states_(1) {
   // Operators come first, nearest first: they are cheap, and tell most.
   const auto rank = [&](const Check* check) {
     const Test& test = tests_[check->test];
-    return std::tuple(std::max(test.form, Test::Form::is_among), tests_[test.path].depth, test.path, check->test);
+    return std::tuple(test.form, tests_[test.path].depth, test.path, check->test);
   };
   std::vector<Pending> pending;
   for (const Rule* rule : rules) {
@@ -22,63 +21,73 @@ Automaton::Automaton(const PatternBook& book, std::span<const Rule* const> rules
       depth_ = std::max(depth_, variant.depth);
     }
   }
-  start_ = build(std::move(pending), {});
+  std::vector<std::pair<uint32_t, std::span<Pending>>> unbuilt{{0, pending}};
+  while (!unbuilt.empty()) {
+    const auto [state, arrivals] = unbuilt.back();
+    unbuilt.pop_back();
+    build(state, arrivals, unbuilt);
+  }
 }
 
-Automaton::StateId Automaton::build(std::vector<Pending> pending, StateId otherwise) {
-  const auto add = [&](State state) {
-    states_.push_back(std::move(state));
-    return StateId(states_.size() - 1);
-  };
+void Automaton::build(uint32_t state, std::span<Pending> pending,
+                      std::vector<std::pair<uint32_t, std::span<Pending>>>& unbuilt) {
+  State built;
+  const auto finished = std::ranges::partition(pending, [](const Pending& each) { return !each.checks.empty(); });
+  for (const Pending& each : finished) built.accepted.push_back(each.candidate);
+  pending = pending.first(pending.size() - finished.size());
+
   const auto next_check = [](const Pending& each) {
-    return each.checks.empty() ? std::pair(TestId(), size_t{0})
-                               : std::pair(each.checks.back()->test, hash_value(each.checks.back()->expected));
+    return std::pair(each.checks.back()->test, hash_value(each.checks.back()->expected));
   };
   std::ranges::sort(pending, {}, next_check);
-
   while (!pending.empty()) {
-    State state{.test = next_check(pending.back()).first, .otherwise = otherwise};
-    while (!pending.empty() && next_check(pending.back()).first == state.test) {
-      if (!state.test) {
-        state.accepted.push_back(pending.back().candidate);
-        pending.pop_back();
-        continue;
-      }
-      const auto key = next_check(pending.back());
-      const Datum answer = pending.back().checks.back()->expected;
-      const auto same_hash = std::ranges::lower_bound(pending, key, {}, next_check);
-      const auto same = std::partition(same_hash, pending.end(),
-                                       [&](const Pending& each) { return each.checks.back()->expected != answer; });
-      std::vector<Pending> followers(std::make_move_iterator(same), std::make_move_iterator(pending.end()));
-      pending.erase(same, pending.end());
-      for (Pending& follower : followers) follower.checks.pop_back();
-      state.branches.push_back({key.second, answer, build(std::move(followers), otherwise)});
-    }
-    std::ranges::reverse(state.branches);
-    otherwise = add(std::move(state));
+    const Check& check = *pending.front().checks.back();
+    const auto differs = [&](const Pending& each) {
+      return each.checks.back()->test != check.test || each.checks.back()->expected != check.expected;
+    };
+    const std::span followers(pending.begin(), std::ranges::find_if(pending, differs));
+    pending = pending.subspan(followers.size());
+    for (Pending& follower : followers) follower.checks.pop_back();
+    const auto next = static_cast<uint32_t>(states_.size());
+    states_.emplace_back();
+    unbuilt.emplace_back(next, followers);
+
+    const Test& test = tests_[check.test];
+    const Probe probe = probe_of(test);
+    auto shared = std::ranges::find(built.switches, probe, &Switch::probe);
+    if (shared == built.switches.end()) shared = built.switches.insert(shared, {probe});
+    for (const Key key : keys_of(test, check.expected))
+      shared->branches.push_back({key, probe.form == Probe::Form::declaration ? nullptr : &check, next});
   }
-  return otherwise;
+  for (Switch& each : built.switches) std::ranges::sort(each.branches, {}, &Branch::key);
+  states_[state] = std::move(built);
+}
+
+bool Automaton::holds(const Check& check, const Inference& inference, ValueId subject, Scratch& scratch) const {
+  auto& [run, answer] = scratch.answers[check.test.index()];
+  if (std::exchange(run, scratch.run) != scratch.run) answer = tests_.answer(inference, check.test, subject);
+  return is_expected(answer, check);
 }
 
 std::span<const Candidate> Automaton::candidates(const Inference& inference, ValueId subject, Scratch& scratch) const {
-  const Datum root = subject;
   scratch.answers.resize(tests_.size());
   scratch.accepted.clear();
   ++scratch.run;
-  for (StateId id = start_; id;) {
-    const State& state = states_[id.index()];
-    id = state.otherwise;
-    if (!state.test) {
-      scratch.accepted.insert(scratch.accepted.end(), state.accepted.begin(), state.accepted.end());
-      continue;
-    }
-    auto& [run, answer] = scratch.answers[state.test.index()];
-    if (std::exchange(run, scratch.run) != scratch.run) answer = tests_.answer(inference, state.test, root);
-    for (const Branch& branch : std::ranges::equal_range(state.branches, hash_value(answer), {}, &Branch::hash)) {
-      if (branch.answer == answer) id = branch.next;
+  for (scratch.reached.assign(1, 0); !scratch.reached.empty();) {
+    const State& state = states_[scratch.reached.back()];
+    scratch.reached.pop_back();
+    for (const uint32_t accepted : state.accepted) scratch.accepted.push_back(accepted);
+    for (const auto& [probe, branches] : state.switches) {
+      const auto [low, high] = possible_keys(tests_, inference, probe, subject);
+      if (high < branches.front().key || branches.back().key < low) continue;
+      for (auto branch = std::ranges::lower_bound(branches, low, {}, &Branch::key);
+           branch != branches.end() && branch->key <= high; ++branch) {
+        if (branch->check == nullptr || holds(*branch->check, inference, subject, scratch))
+          scratch.reached.push_back(branch->next);
+      }
     }
   }
-  std::ranges::sort(scratch.accepted);
+  if (scratch.accepted.size() > 1) std::ranges::sort(scratch.accepted);
   scratch.candidates.clear();
   for (const uint32_t accepted : scratch.accepted) scratch.candidates.push_back(all_[accepted]);
   return scratch.candidates;
@@ -93,7 +102,7 @@ std::vector<Candidate> Automaton::naive_candidates(const Inference& inference, V
 
 bool passes(const TestTable& tests, const Inference& inference, const Variant& variant, const Datum& subject) {
   return std::ranges::all_of(variant.checks, [&](const Check& check) {
-    return tests.answer(inference, check.test, subject) == check.expected;
+    return is_expected(tests.answer(inference, check.test, subject), check);
   });
 }
 

@@ -12,14 +12,15 @@ struct Candidate {
   bool operator==(const Candidate&) const = default;
 };
 
-/// The checks of many rules, merged into one decision graph. Variants that begin alike share their states, and
-/// each state has an edge to where the search goes on when it is done with, so a run is one loop with no stack.
+/// The checks of many rules, merged into one tree. Variants that begin alike share their states. Checks that differ
+/// only in what they expect share a switch, so a run costs what matches and hardly anything for what does not.
 class Automaton {
  public:
   /// What a run writes to. Reusing it saves allocations.
   struct Scratch {
     std::vector<std::pair<uint64_t, Datum>> answers;  ///< By test, each with the run that it is of.
     uint64_t run = 0;
+    std::vector<uint32_t> reached;
     std::vector<uint32_t> accepted;
     std::vector<Candidate> candidates;
   };
@@ -38,19 +39,18 @@ class Automaton {
   [[nodiscard]] uint32_t depth() const { return depth_; }
 
  private:
-  struct State;
-  using StateId = Id<State>;
   struct Branch {
-    size_t hash = 0;
-    Datum answer;
-    StateId next;
+    Key key = 0;
+    const Check* check = nullptr;  ///< Null where the key says it all.
+    uint32_t next = 0;
   };
-  /// It accepts candidates, or else asks a test.
+  struct Switch {
+    Probe probe;
+    std::vector<Branch> branches;  ///< By key.
+  };
   struct State {
     std::vector<uint32_t> accepted;
-    TestId test;
-    std::vector<Branch> branches;  ///< By hash.
-    StateId otherwise;
+    std::vector<Switch> switches;
   };
   /// A candidate, and the checks that it has left, last first.
   struct Pending {
@@ -58,12 +58,13 @@ class Automaton {
     std::vector<const Check*> checks;
   };
 
-  StateId build(std::vector<Pending> pending, StateId otherwise);
+  /// Gives a state what these, which all reach it, do next. Each state that it adds is appended to `unbuilt`.
+  void build(uint32_t state, std::span<Pending> pending, std::vector<std::pair<uint32_t, std::span<Pending>>>& unbuilt);
+  bool holds(const Check& check, const Inference& inference, ValueId subject, Scratch& scratch) const;
 
   const TestTable& tests_;
   std::vector<Candidate> all_;
-  std::vector<State> states_;
-  StateId start_;
+  std::vector<State> states_;  ///< The start comes first.
   uint32_t depth_ = 0;
 };
 

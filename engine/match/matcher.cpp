@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "engine/graph/order.hpp"
 #include "engine/language/conversion.hpp"
 
 namespace regraft::engine {
@@ -19,7 +20,7 @@ Datum result_of(const Graph& graph, const Node& node, size_t position) {
 List other_attributes(const DeclaredNode& view, const NodePattern& pattern) {
   const Coverage coverage(pattern);
   List pairs;
-  for (const Attribute& attribute : view.node().attributes) {
+  for (const Attribute& attribute : view.given()) {
     if (coverage.mentions(*view.declaration().attribute(attribute.name))) continue;
     pairs.emplace_back(List{std::string(attribute.name), attribute.value});
   }
@@ -36,6 +37,7 @@ bool Matcher::complete(const Candidate& candidate, NodeId root, Frame& frame) {
   const Variant& variant = *candidate.variant;
   const Datum subject = graph_[root].results[0];
   const RegionId region = graph_[root].region;
+  if (fruitful_gathering_) gatherings_.erase(*std::exchange(fruitful_gathering_, {}));
   matched_.clear();
   add_nodes(variant, subject);
   // Unless the match can grow, this is the cheapest way for it to fail.
@@ -44,8 +46,8 @@ bool Matcher::complete(const Candidate& candidate, NodeId root, Frame& frame) {
   if (!can_grow && !are_sole_readers(0, region)) return false;
   if (frame.size() < candidate.rule->frame_size) frame.resize(candidate.rule->frame_size);
   const bool is_complete = run(variant, subject, {root, frame}) && (!can_grow || are_sole_readers(0, region));
-  if (is_complete) gatherings_.erase(last_gathering_);
-  last_gathering_ = {};
+  if (is_complete) fruitful_gathering_ = last_gathering_;
+  last_gathering_.reset();
   return is_complete;
 }
 
@@ -129,7 +131,7 @@ bool Matcher::may_gather(const Line& line, ValueId source) {
   const uint32_t readers = graph_[source].use_count;
   if (readers <= kMostFruitlessGatherings) return true;
   last_gathering_ = {&line, source, readers};
-  return ++gatherings_[last_gathering_] <= kMostFruitlessGatherings;
+  return ++gatherings_[*last_gathering_] <= kMostFruitlessGatherings;
 }
 
 bool Matcher::gather(const Action& action, const Attempt& attempt) {
@@ -193,7 +195,7 @@ List Matcher::values_below(ValueId source, uint32_t depth, RegionId region) cons
       for (const ValueId result : graph_[found[next]].results) graph_.for_each_user(result, add);
     }
   }
-  std::ranges::sort(found, {}, [&](NodeId node) { return std::pair(graph_[node].order, node); });
+  std::ranges::sort(found, {}, [&](NodeId node) { return turn_of(graph_, node); });
   List values;
   values.reserve(found.size());
   for (const NodeId node : found) values.emplace_back(graph_[node].results[0]);
@@ -202,6 +204,7 @@ List Matcher::values_below(ValueId source, uint32_t depth, RegionId region) cons
 
 bool Matcher::are_sole_readers(size_t first, RegionId region) {
   const std::span<const Matched> nodes = std::span(matched_).subspan(first);
+  if (std::ranges::none_of(nodes, &Matched::is_absorbed)) return true;
   sorted_.clear();
   for (const Matched& each : nodes) sorted_.push_back(each.node);
   std::ranges::sort(sorted_);

@@ -22,6 +22,8 @@ class Matcher final : public FactFinder {
 
   /// Whether the rule applies. The frame then holds its variables.
   bool complete(const Candidate& candidate, NodeId root, Frame& frame);
+  /// Says that the last match led to nothing after all.
+  void disregard() { fruitful_gathering_.reset(); }
   /// For the expressions of a rule at that node.
   Evaluator evaluator(NodeId root);
 
@@ -65,8 +67,9 @@ class Matcher final : public FactFinder {
   std::vector<NodeId> sorted_;
   uint32_t fact_depth_ = 0;
   using GatheringKey = std::tuple<const Line*, ValueId, uint32_t>;  ///< With the value's number of readers.
-  std::map<GatheringKey, uint32_t> gatherings_;  ///< How often each was tried since it last led to a match.
-  GatheringKey last_gathering_;
+  std::map<GatheringKey, uint32_t> gatherings_;  ///< How often each was tried since it last led to something.
+  std::optional<GatheringKey> last_gathering_;
+  std::optional<GatheringKey> fruitful_gathering_;
 };
 
 }  // namespace regraft::engine

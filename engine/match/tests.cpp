@@ -11,14 +11,13 @@ constexpr size_t kAll = std::numeric_limits<size_t>::max();
 /// A float literal stands for the nearest number of the constant's type, as it does in a replacement.
 bool holds(const Knowledge& known, const Datum& found, const Datum& literal) {
   if (!is_tensor(found) || literal.is<None>()) return agree(known, found, literal);
-  const Tensor constant = known.constant(found);
-  const size_t count = literal.is<List>() ? literal.as<List>().size() : 1;
-  if (!constant || constant.count() != count || constant.rank() != (literal.is<List>() ? 1 : 0)) return false;
-  try {
-    return agree(known, elements_of(constant), elements_of(make_tensor(literal, constant.type())));
-  } catch (const Declined&) {
-    return false;
-  }
+  const Tensor& constant = found.is<Tensor>() ? found.as<Tensor>() : known[found.as<ValueId>()].constant;
+  const std::span<const Datum> wanted = literal.items();
+  if (!constant || constant.count() != wanted.size() || constant.rank() != (literal.is<List>() ? 1 : 0)) return false;
+  const ElementType type = constant.type();
+  return std::ranges::equal(known.items(found).items(), wanted, [&](const Datum& element, const Datum& item) {
+    return are_equal(known, element, as_element(type, item)) == true;
+  });
 }
 
 }  // namespace
@@ -51,8 +50,8 @@ std::optional<Excess> excess_of(const Knowledge& known, const DeclaredNode& view
   for (size_t position = coverage.operands; position < node.operands.size(); ++position) {
     if (graph[node.operands[position]].value) return Excess{Excess::Form::operand, position};
   }
-  for (size_t position = 0; position < node.attributes.size(); ++position) {
-    const AttributeDeclaration& declared = *view.declaration().attribute(node.attributes[position].name);
+  for (size_t position = 0; position < view.given().size(); ++position) {
+    const AttributeDeclaration& declared = *view.declaration().attribute(view.given()[position].name);
     if (coverage.mentions(declared) || (coverage.has_all_attributes && !declared.twin)) continue;
     if (!agree(known, view.attribute(declared), view.default_of(declared)))
       return Excess{Excess::Form::attribute, position};
@@ -61,9 +60,8 @@ std::optional<Excess> excess_of(const Knowledge& known, const DeclaredNode& view
 }
 
 size_t hash_value(const Test& test) {
-  return boost::hash_value(std::tie(test.form, test.path, test.name, test.literal, test.coverage.operands,
-                                    test.coverage.attributes)) ^
-         std::hash<std::vector<bool>>()(test.declarations);
+  return boost::hash_value(std::tie(test.form, test.path, test.declarations, test.name, test.literal,
+                                    test.coverage.operands, test.coverage.attributes));
 }
 
 PathId TestTable::path(PathId parent, size_t position) {
@@ -78,17 +76,9 @@ TestId TestTable::intern(Test test) {
   return entry->second;
 }
 
-ValueId TestTable::value_at(const Graph& graph, PathId path, const Datum& subject) const {
-  if (path == kSubject) return subject.is<ValueId>() ? subject.as<ValueId>() : ValueId();
+ValueId TestTable::operand_at(const Graph& graph, PathId path, const Datum& subject) const {
   const ValueId above = value_at(graph, (*this)[path].parent, subject);
   return above && graph[above].producer ? graph.operand(graph[above].producer, (*this)[path].position) : ValueId();
-}
-
-NodeId TestTable::producer(const Inference& inference, PathId path, const Datum& subject) const {
-  const Graph& graph = inference.known().graph();
-  const ValueId value = value_at(graph, path, subject);
-  const NodeId node = value ? graph[value].producer : NodeId();
-  return inference.declaration(node) != nullptr ? node : NodeId();
 }
 
 Datum TestTable::follow(const Inference& inference, PathId path, const Datum& subject) const {
@@ -103,13 +93,14 @@ Datum TestTable::answer(const Inference& inference, TestId id, const Datum& subj
   if (test.form == Test::Form::is_present || test.form == Test::Form::is_constant || test.form == Test::Form::holds) {
     const Datum found = follow(inference, test.path, subject);
     if (test.form == Test::Form::holds) return holds(known, found, test.literal);
-    return test.form == Test::Form::is_present ? !found.is<None>() : found.is<None>() || known.constant(found);
+    return test.form == Test::Form::is_present
+               ? !found.is<None>()
+               : found.is<None>() || found.is<Tensor>() || (found.is<ValueId>() && known[found.as<ValueId>()].constant);
   }
   const NodeId node = producer(inference, test.path, subject);
   if (!node) return Unknown();
-  const Declaration& declaration = *inference.declaration(node);
-  if (test.form == Test::Form::family) return static_cast<int64_t>(declaration.family->index);
-  if (test.form == Test::Form::is_among) return static_cast<bool>(test.declarations[declaration.index]);
+  if (test.form == Test::Form::is_among)
+    return std::ranges::binary_search(test.declarations, inference.declaration(node)->index);
   if (test.form == Test::Form::attribute) return inference.view(node).attribute(test.name);
   return !excess_of(known, inference.view(node), value_at(known.graph(), test.path, subject), test.coverage);
 }

@@ -45,7 +45,7 @@ std::optional<Excess> excess_of(const Knowledge& known, const DeclaredNode& view
 struct Test {
   /// In the order in which they are best asked.
   enum class Form : uint8_t {
-    family,    ///< Gives the index of the producer's family.
+
     is_among,  ///< Whether the producer has one of `declarations`.
     is_present,
     is_constant,  ///< Or absent.
@@ -54,9 +54,9 @@ struct Test {
     is_covered,
   };
 
-  Form form = Form::family;
+  Form form = Form::is_among;
   PathId path;
-  std::vector<bool> declarations;
+  std::vector<uint32_t> declarations;  ///< Their indices, sorted.
   std::string_view name;
   Datum literal;
   Coverage coverage;
@@ -81,11 +81,20 @@ class TestTable {
   /// What lies at the end of a path, or `none`.
   [[nodiscard]] Datum follow(const Inference& inference, PathId path, const Datum& subject) const;
   /// The declared node that makes it, or nothing.
-  [[nodiscard]] NodeId producer(const Inference& inference, PathId path, const Datum& subject) const;
+  [[nodiscard]] NodeId producer(const Inference& inference, PathId path, const Datum& subject) const {
+    const Graph& graph = inference.known().graph();
+    const ValueId value = value_at(graph, path, subject);
+    const NodeId node = value ? graph[value].producer : NodeId();
+    return inference.declaration(node) != nullptr ? node : NodeId();
+  }
   [[nodiscard]] Datum answer(const Inference& inference, TestId id, const Datum& subject) const;
 
  private:
-  [[nodiscard]] ValueId value_at(const Graph& graph, PathId path, const Datum& subject) const;
+  [[nodiscard]] ValueId value_at(const Graph& graph, PathId path, const Datum& subject) const {
+    if (path != kSubject) return operand_at(graph, path, subject);
+    return subject.is<ValueId>() ? subject.as<ValueId>() : ValueId();
+  }
+  [[nodiscard]] ValueId operand_at(const Graph& graph, PathId path, const Datum& subject) const;
 
   std::vector<Path> paths_{Path()};
   std::vector<Test> tests_;

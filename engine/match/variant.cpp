@@ -56,7 +56,7 @@ size_t count_variants(const Pattern& pattern) {
 /// Each function extends the variants that it is given by one part of a pattern, which may multiply them.
 class Lowering {
  public:
-  Lowering(TestTable& tests, size_t declaration_count) : tests_(tests), declaration_count_(declaration_count) {}
+  explicit Lowering(TestTable& tests) : tests_(tests) {}
 
   void lower(std::span<const Arm> arms, std::span<const Line> lines, Place place, Variants& variants) {
     Variants all;
@@ -155,12 +155,11 @@ class Lowering {
 
   void require_operator(std::span<const Declaration* const> candidates, PathId path, std::string_view span,
                         Variants& variants) {
-    const OperatorFamily* family = candidates.empty() ? nullptr : candidates.front()->family;
-    if (family != nullptr && candidates.back()->family == family && candidates.size() == family->declarations.size()) {
-      return require({Test::Form::family, path}, static_cast<int64_t>(family->index), span, variants);
-    }
-    std::vector<bool> declarations(declaration_count_);
-    for (const Declaration* candidate : candidates) declarations[candidate->index] = true;
+    std::vector<uint32_t> declarations;
+    declarations.reserve(candidates.size());
+    for (const Declaration* candidate : candidates) declarations.push_back(candidate->index);
+    std::ranges::sort(declarations);
+    declarations.erase(std::ranges::unique(declarations).begin(), declarations.end());
     require({Test::Form::is_among, path, std::move(declarations)}, true, span, variants);
   }
 
@@ -238,14 +237,13 @@ class Lowering {
   }
 
   TestTable& tests_;
-  size_t declaration_count_;
   std::map<std::tuple<const Pattern*, bool, bool>, std::shared_ptr<const Variants>> apart_;
 };
 
 }  // namespace
 
 PatternBook::PatternBook(const Program& program) {
-  Lowering lowering(tests_, program.declaration_count);
+  Lowering lowering(tests_);
   const auto lower = [&](std::span<const Arm> arms, std::span<const Line> lines, Place place, const Origin& origin) {
     Variants variants(1);
     try {

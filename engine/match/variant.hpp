@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/match/tests.hpp"
+#include "engine/match/keys.hpp"
 
 namespace regraft::engine {
 
@@ -9,6 +9,11 @@ struct Check {
   Datum expected;
   std::string_view span;
 };
+
+inline bool is_expected(const Datum& answer, const Check& check) {
+  return check.expected.is<bool>() ? answer.is<bool>() && answer.as<bool>() == check.expected.as<bool>()
+                                   : answer == check.expected;
+}
 
 /// A place in a pattern.
 struct Place {

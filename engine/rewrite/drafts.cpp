@@ -15,7 +15,7 @@ namespace regraft::engine {
 void Drafts::start_over(RegionId region, int opset) {
   for (const NodeId node : nodes_) {
     if (graph_[node].alive) continue;
-    graph_[node].attributes = std::vector<Attribute>();
+    graph_.discard(node);
     for (const ValueId result : graph_[node].results) inference_.forget(result);
   }
   for (const ValueId value : constants_) {
@@ -65,11 +65,9 @@ List Drafts::build_node(const NodeRequest& request) {
   return List(graph_[node].results.begin(), graph_[node].results.end());
 }
 
-NodeId Drafts::add(const Operator& op, std::span<const ValueId> operands, size_t result_count,
-                   std::vector<Attribute> attributes) {
+NodeId Drafts::add(const Operator& op, std::span<const ValueId> operands, size_t result_count, Attributes attributes) {
   const NodeId node = graph_.add_draft(region_, graph_.intern(op), operands, result_count, std::move(attributes));
   nodes_.push_back(node);
-  for (const ValueId result : graph_[node].results) inference_.forget(result);
   require(inference_.recognize(node), "a node lacks a part, or has one that its version lacks");
   return node;
 }
@@ -130,24 +128,24 @@ void Drafts::fill(RegionId region, const GraphLiteral& literal, std::span<const 
   List inputs;
   for (const TensorType& type : input_types) {
     const ValueId input = graph_.add_input(region);
-    graph_[input].name = graph_.intern(literal.inputs[inputs.size()].name);
-    graph_[input].stated = type;
+    graph_[input].name = graph_.store(literal.inputs[inputs.size()].name);
+    graph_[input].stated = graph_.store(type);
     inference_.infer(input);
     inputs.emplace_back(input);
   }
   const Datum made = outputs(inputs);
   std::vector<ValueId> values;
-  for (const Datum& output : made.is<List>() ? std::span(made.as<List>()) : std::span(&made, 1))
-    values.push_back(value_of(output));
+  for (const Datum& output : made.items()) values.push_back(value_of(output));
   graph_.set_outputs(region, values);
   is_filling_ = was_filling;
   region_ = outer;
 }
 
 Needs Drafts::needs_of(std::span<const ValueId> values) const {
+  if (empty()) return {.live = {values.begin(), values.end()}};
   Needs needs;
   boost::unordered_flat_set<NodeId> seen;
-  std::vector<ValueId> pending(values.begin(), values.end());
+  Few<ValueId, 8> pending(values.begin(), values.end());
   while (!pending.empty()) {
     const ValueId value = pending.back();
     pending.pop_back();

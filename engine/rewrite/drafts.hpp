@@ -7,9 +7,9 @@ namespace regraft::engine {
 
 /// The drafts that some values need, each after those that it reads, and what they read of the live graph.
 struct Needs {
-  std::vector<ValueId> constants;
-  std::vector<NodeId> nodes;
-  std::vector<ValueId> live;  ///< Once for each use.
+  Few<ValueId> constants;
+  Few<NodeId> nodes;
+  Few<ValueId> live;  ///< Once for each use.
 };
 
 /// Builds nodes and constants beside the graph, so that a rewrite that fails half-way has changed nothing.
@@ -33,6 +33,7 @@ class Drafts final : public NodeBuilder {
   ValueId value_of(const Datum& datum, ElementType literal_type = ElementType::unknown);
   ValueId constant(Tensor contents, RegionId region);
 
+  [[nodiscard]] bool empty() const { return nodes_.empty() && constants_.empty(); }
   [[nodiscard]] Needs needs_of(std::span<const ValueId> values) const;
   void attach(const Needs& needs);
   [[nodiscard]] const std::vector<RegionId>& inlined() const { return inlined_; }
@@ -40,8 +41,7 @@ class Drafts final : public NodeBuilder {
  private:
   [[nodiscard]] Operator operator_for(const NodeRequest& request) const;
   std::vector<ValueId> operands_for(const Declaration& declaration, const List& given);
-  NodeId add(const Operator& op, std::span<const ValueId> operands, size_t result_count,
-             std::vector<Attribute> attributes);
+  NodeId add(const Operator& op, std::span<const ValueId> operands, size_t result_count, Attributes attributes);
 
   Graph& graph_;
   Inference& inference_;

@@ -21,12 +21,11 @@ std::string describe(const Rule& rule) {
   return fmt::format("{} ({})", rule.name, place_of(*rule.origin.source, rule.origin.span));
 }
 
-List as_list(const Datum& datum) { return datum.is<List>() ? datum.as<List>() : List{datum}; }
-
 /// The root's results that its pattern speaks of.
-List named_results(const Graph& graph, NodeId root, const ResultsPattern& pattern) {
+Datum named_results(const Graph& graph, NodeId root, const ResultsPattern& pattern) {
   const IdRange<ValueId> results = graph[root].results;
-  List named(pattern.all ? results.size() : std::max<size_t>(pattern.named.size(), 1));
+  if (!pattern.all && pattern.named.size() <= 1) return results[0];
+  List named(pattern.all ? results.size() : pattern.named.size());
   std::copy_n(results.begin(), std::min(results.size(), named.size()), named.begin());
   return named;
 }
@@ -46,12 +45,12 @@ Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, co
 void Driver::find_sensitive_values() { sensitive_ = Sensitivity(editor_.inference); }
 
 void Driver::run(const Phase& phase) {
+  if (phase.automaton.empty() && !phase.folds && !phase.merges) return;
   editor_.reach = phase.automaton.depth() + (has_facts_ && !phase.automaton.empty() ? kDeepestFact : 0);
-  if (phase.folds || phase.merges) editor_.remove_unread();
+  // From then on, each edit removes what it leaves unread.
+  if ((phase.folds || phase.merges) && std::exchange(has_unread_nodes_, false)) editor_.remove_unread();
   find_sensitive_values();
-  for (const NodeId node : graph_.node_ids()) {
-    if (graph_[node].alive) editor_.worklist.add(node, 0);
-  }
+  editor_.worklist.add_all();
   do {
     while (const auto next = editor_.worklist.next()) {
       try {
@@ -73,9 +72,7 @@ void Driver::lift(std::span<const Upgrade> upgrades) {
     lifter.lift_the_rest();
     if (&upgrade != &upgrades.back()) continue;
     // A declaration may say more of a node in a later opset.
-    for (const NodeId node : graph_.node_ids()) {
-      if (graph_[node].alive) editor_.worklist.add(node, 0, true);
-    }
+    editor_.worklist.add_all(true);
     while (const auto next = editor_.worklist.next()) visit(*next, upgrade.rules);
   }
 }
@@ -114,6 +111,7 @@ bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
     if (!matcher_.complete(candidate, node, frame_)) continue;
     const std::optional<Refusal> refusal = fire(candidate, node);
     if (!refusal) return true;
+    matcher_.disregard();
     editor_.observer.refused(*refusal, frame_);
   }
   return false;
@@ -122,58 +120,59 @@ bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
 std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
   const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
   if (candidate.rule->rounds && is_sensitive(graph_[root].results[0])) return Refusal::rounds;
-  const auto replacement = build_replacement(candidate, root);
-  if (!replacement || !has_same_types(*replacement, *candidate.rule, root)) return Refusal::unbuilt;
-  if (!candidate.rule->grows && !editor_.budget.affords(editor_.growth_of(*replacement))) return Refusal::too_large;
-  if (candidate.rule->rounds && std::ranges::any_of(replacement->old_values, is_sensitive)) return Refusal::rounds;
-  if (!editor_.replace(*replacement, root)) return Refusal::impossible;
-  for (size_t pair = 0; pair < replacement->old_values.size(); ++pair) {
-    if (is_sensitive(replacement->old_values[pair]))
-      sensitive_.add(editor_.inference.known(), replacement->new_values[pair]);
+  Replacement replacement;
+  if (!build_replacement(candidate, root, replacement) || !has_same_types(replacement, *candidate.rule, root))
+    return Refusal::unbuilt;
+  if (!candidate.rule->grows && !editor_.budget.affords(editor_.growth_of(replacement))) return Refusal::too_large;
+  if (candidate.rule->rounds && std::ranges::any_of(replacement.old_values, is_sensitive)) return Refusal::rounds;
+  if (!editor_.replace(replacement, root)) return Refusal::impossible;
+  for (size_t pair = 0; pair < replacement.old_values.size(); ++pair) {
+    if (is_sensitive(replacement.old_values[pair]))
+      sensitive_.add(editor_.inference.known(), replacement.new_values[pair]);
   }
   count_firing(*candidate.rule);
   return std::nullopt;
 }
 
-std::optional<Replacement> Driver::build_replacement(const Candidate& candidate, NodeId root) {
+bool Driver::build_replacement(const Candidate& candidate, NodeId root, Replacement& replacement) {
   const Rule& rule = *candidate.rule;
   Evaluator evaluator = matcher_.evaluator(root);
   const auto replaced = rule.replaced ? evaluator.evaluate(*rule.replaced, frame_)
                                       : named_results(graph_, root, candidate.variant->root->results);
-  if (!replaced) return std::nullopt;
-  const List old_values = as_list(*replaced);
+  if (!replaced) return false;
+  const std::span<const Datum> old_values = replaced->items();
   const auto built = evaluator.evaluate(rule.replacement, frame_, old_values.size());
-  if (!built) return std::nullopt;
+  if (!built) return false;
   // In the place of one value, a list of numbers is a constant.
   const auto is_number = [](const Datum& item) { return !is_tensor(item) && !item.is<None>(); };
   const bool is_one_constant =
       old_values.size() == 1 && built->is<List>() && std::ranges::all_of(built->as<List>(), is_number);
-  const List new_values = is_one_constant ? List{*built} : as_list(*built);
-  if (new_values.size() != old_values.size()) return std::nullopt;
+  const std::span<const Datum> new_values = is_one_constant ? std::span(&*built, 1) : built->items();
+  if (new_values.size() != old_values.size()) return false;
 
-  Replacement replacement;
-  std::set<ValueId> seen;
+  boost::unordered_flat_set<ValueId> seen;
   for (size_t pair = 0; pair < old_values.size(); ++pair) {
     if (old_values[pair].is<None>()) continue;
     const auto* old_value = old_values[pair].get_if<ValueId>();
     if (old_value == nullptr || !graph_[*old_value].alive || !graph_[*old_value].producer ||
         graph_[*old_value].region != graph_[root].region) {
-      return std::nullopt;
+      return false;
     }
-    if (!graph_.is_needed(*old_value) || !seen.insert(*old_value).second) continue;
+    if (!graph_.is_needed(*old_value) || (old_values.size() > 1 && !seen.insert(*old_value).second)) continue;
     try {
       replacement.add(*old_value,
                       editor_.drafts.value_of(new_values[pair], editor_.inference.known()[*old_value].type.element));
     } catch (const Declined&) {
-      return std::nullopt;
+      return false;
     }
   }
-  return replacement;
+  return true;
 }
 
 bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const {
   const Knowledge& known = editor_.inference.known();
   for (size_t pair = 0; pair < replacement.old_values.size(); ++pair) {
+    if (known.id_of(replacement.old_values[pair]) == known.id_of(replacement.new_values[pair])) continue;
     const TensorType& before = known[replacement.old_values[pair]].type;
     const TensorType& after = known[replacement.new_values[pair]].type;
     if (!provably_differ(before, after)) continue;
@@ -188,13 +187,11 @@ bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, No
 }
 
 void Driver::count_firing(const Rule& rule) {
-  ++tally_.firings[rule.name];
-  last_fired_.push_back(&rule);
-  if (last_fired_.size() > kRememberedFirings) last_fired_.pop_front();
-  if (--firings_left_ > 0) return;
-  std::set<std::string> looping;
-  for (const Rule* fired : last_fired_) looping.insert(describe(*fired));
-  throw Error(fmt::format("the rewriting does not end: these rules keep firing: {}", fmt::join(looping, ", ")));
+  ++firings_[&rule];
+  if (--firings_left_ >= kRememberedFirings) return;
+  last_fired_.insert(describe(rule));
+  if (firings_left_ == 0)
+    throw Error(fmt::format("the rewriting does not end: these rules keep firing: {}", fmt::join(last_fired_, ", ")));
 }
 
 Tally Driver::finish() {
@@ -202,9 +199,9 @@ Tally Driver::finish() {
   editor_.inference.state_types();
   make_names_unique(graph_);
   graph_.edited = true;
-  tally_.folded = folder_.count();
-  tally_.merged = merger_.count();
-  return tally_;
+  Tally tally{.folded = folder_.count(), .merged = merger_.count()};
+  for (const auto& [rule, count] : firings_) tally.firings[rule->name] += count;
+  return tally;
 }
 
 }  // namespace regraft::engine

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "engine/infer/sensitivity.hpp"
 #include "engine/match/matcher.hpp"
 #include "engine/rewrite/folder.hpp"
@@ -54,8 +52,8 @@ class Driver {
   void visit(const Worklist::Visit& visit, const Phase& phase);
   /// For a rule that matches. Nothing if it fires.
   std::optional<Refusal> fire(const Candidate& candidate, NodeId root);
-  /// Nothing where the rule's right side fails.
-  std::optional<Replacement> build_replacement(const Candidate& candidate, NodeId root);
+  /// False where the rule's right side fails.
+  bool build_replacement(const Candidate& candidate, NodeId root, Replacement& replacement);
   bool has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const;
   void count_firing(const Rule& rule);
 
@@ -68,9 +66,10 @@ class Driver {
   Automaton::Scratch scratch_;
   Frame frame_;
   bool has_facts_;
-  Tally tally_;
+  bool has_unread_nodes_ = true;
+  boost::unordered_flat_map<const Rule*, size_t> firings_;
   size_t firings_left_;
-  std::deque<const Rule*> last_fired_;
+  std::set<std::string> last_fired_;  ///< Described, once few firings are left.
 };
 
 }  // namespace regraft::engine

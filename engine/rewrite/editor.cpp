@@ -36,33 +36,33 @@ Editor::Editor(Graph& edited, const Program& program, const InputSizes& sizes, O
 }
 
 int64_t Editor::growth_of(const Replacement& replacement) const {
+  if (drafts.empty()) return 0;
   const Needs needs = drafts.needs_of(replacement.new_values);
   const int64_t added = budget.size_of(needs);
   return added <= kNegligibleGrowth ? added : added - budget.freed_by(replacement.old_values, needs);
 }
 
 bool Editor::replace(Replacement replacement, NodeId root) {
-  const std::vector<ValueId>& old_values = replacement.old_values;
+  const Few<ValueId>& old_values = replacement.old_values;
   if (old_values.empty() || !keep_names(replacement)) return false;
   const Needs needs = drafts.needs_of(replacement.new_values);
   if (!is_possible(replacement, needs, root)) return false;
   observer.replacing(replacement, needs);
 
-  std::vector<ValueId> released = old_values;
+  released_.assign(old_values.begin(), old_values.end());
   for (const RegionId body : drafts.inlined()) {
     for (const NodeId node : graph[body].nodes) worklist.add(node, reach);
     for (const ValueId stored : graph[body].stored) worklist.add_readers(stored, 0);
-    std::ranges::copy(graph.outputs(body), std::back_inserter(released));
+    std::ranges::copy(graph.outputs(body), std::back_inserter(released_));
     graph.set_outputs(body, {});
     graph.hoist(body);
   }
-  attach(needs,
-         order_of(graph, std::ranges::min(old_values, {}, [&](ValueId value) { return order_of(graph, value); })));
+  if (!drafts.empty()) attach(replacement, needs);
   for (size_t pair = 0; pair < old_values.size(); ++pair) redirect(old_values[pair], replacement.new_values[pair]);
   // The new value of an old one that nothing read is unread in its turn.
-  std::ranges::copy_if(replacement.new_values, std::back_inserter(released),
+  std::ranges::copy_if(replacement.new_values, std::back_inserter(released_),
                        [&](ValueId value) { return !graph.is_needed(value); });
-  release(std::move(released));
+  release();
   drafts.start_over({});
   observer.replaced();
   return true;
@@ -104,8 +104,7 @@ bool Editor::is_possible(const Replacement& replacement, const Needs& needs, Nod
   const auto is_visible = [&](ValueId value) {
     return graph.encloses(graph[value].region, region) || std::ranges::count(drafts.inlined(), graph[value].region) > 0;
   };
-  if (!std::ranges::all_of(needs.live, is_visible) || depends_on(graph, needs.live, replacement.old_values))
-    return false;
+  if (!std::ranges::all_of(needs.live, is_visible) || closes_cycle(replacement, needs)) return false;
 
   // A body has one owner, so it can be taken once, and only from a node that goes.
   std::vector<RegionId> taken = drafts.inlined();
@@ -120,40 +119,56 @@ bool Editor::is_possible(const Replacement& replacement, const Needs& needs, Nod
   return std::ranges::all_of(taken, is_taken_once) && std::ranges::all_of(graph[root].results, goes);
 }
 
-void Editor::attach(const Needs& needs, uint32_t earliest) {
-  budget.record(budget.size_of(needs));
-  drafts.attach(needs);
+bool Editor::closes_cycle(const Replacement& replacement, const Needs& needs) const {
+  // If each new value can come before its old one, the order stays topological, whichever of them read each other.
+  place(needs, 0);
+  const auto comes_before = [&](ValueId new_value, ValueId old_value) {
+    return !graph[new_value].producer || order_of(graph, new_value) < order_of(graph, old_value);
+  };
+  return !std::ranges::equal(replacement.new_values, replacement.old_values, comes_before) &&
+         depends_on(graph, needs.live, replacement.old_values);
+}
+
+void Editor::place(const Needs& needs, uint32_t earliest) const {
   for (const NodeId node : needs.nodes) {
-    uint32_t& order = graph[node].order = earliest;
+    uint32_t order = earliest;
     for (const UseId use : graph[node].operands) {
       if (graph[use].value) order = std::max(order, order_of(graph, graph[use].value));
     }
-    worklist.add(node, reach);
+    graph[node].order = order;
   }
+}
+
+void Editor::attach(const Replacement& replacement, const Needs& needs) {
+  budget.record(budget.size_of(needs));
+  drafts.attach(needs);
+  const auto order = [&](ValueId value) { return order_of(graph, value); };
+  place(needs, order(std::ranges::min(replacement.old_values, {}, order)));
+  for (const NodeId node : needs.nodes) worklist.add(node, reach);
 }
 
 void Editor::redirect(ValueId old_id, ValueId new_id) {
   Value& old_value = graph[old_id];
   Value& new_value = graph[new_id];
   const bool can_take_name = new_value.kind != ValueKind::input && !new_value.pinned && new_value.sink_use_count == 0;
-  if (can_take_name && (new_value.name.empty() || is_interface(old_id))) {
+  if (can_take_name && (!new_value.name || is_interface(old_id))) {
     new_value.name = std::exchange(old_value.name, {});
     new_value.stated = old_value.stated;
     new_value.pinned = std::exchange(old_value.pinned, false);
-    if (old_value.producer && new_value.producer && graph[new_value.producer].name.empty()) {
+    if (old_value.producer && new_value.producer && !graph[new_value.producer].name) {
       graph[new_value.producer].name = graph[old_value.producer].name;
     }
   }
   delay_readers(graph, old_id, order_of(graph, new_id));
-  worklist.add_readers(old_id, reach, differ(inference.known()[old_id], inference.known()[new_id]));
+  const Knowledge& known = inference.known();
+  worklist.add_readers(old_id, reach, known.differ(known.id_of(old_id), known.id_of(new_id)));
   graph.replace_uses(old_id, new_id);
 }
 
-/// Takes values that have lost a reader.
-void Editor::release(std::vector<ValueId> values) {
-  while (!values.empty()) {
-    const ValueId id = values.back();
-    values.pop_back();
+void Editor::release() {
+  while (!released_.empty()) {
+    const ValueId id = released_.back();
+    released_.pop_back();
     const Value& value = graph[id];
     if (!value.alive) continue;
     if (graph.is_needed(id)) {
@@ -173,21 +188,20 @@ void Editor::release(std::vector<ValueId> values) {
       }
       budget.record(-budget.size_of(producer));
       observer.removing(producer);
-      graph.remove_node(producer, values);
+      graph.remove_node(producer, released_);
       for (const ValueId result : results) inference.forget(result);
     }
   }
 }
 
 void Editor::remove_unread() {
-  std::vector<ValueId> unread;
   for (const ValueId id : graph.value_ids()) {
     const Value& value = graph[id];
     // An undeclared node that was never read may be there for what it does.
     const bool may_go = value.kind == ValueKind::constant || inference.declaration(value.producer) != nullptr;
-    if (value.alive && may_go && !graph.is_needed(id)) unread.push_back(id);
+    if (value.alive && may_go && !graph.is_needed(id)) released_.push_back(id);
   }
-  release(std::move(unread));
+  release();
 }
 
 }  // namespace regraft::engine

@@ -8,8 +8,8 @@ namespace regraft::engine {
 
 /// Values that take the places of others, pair by pair. The new ones may be drafts.
 struct Replacement {
-  std::vector<ValueId> old_values;
-  std::vector<ValueId> new_values;
+  Few<ValueId> old_values;
+  Few<ValueId> new_values;
 
   void add(ValueId old_value, ValueId new_value);
 };
@@ -40,11 +40,15 @@ class Editor {
   [[nodiscard]] bool is_interface(ValueId value) const;
   bool keep_names(Replacement& replacement);
   [[nodiscard]] bool is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const;
-  void attach(const Needs& needs, uint32_t earliest);
+  [[nodiscard]] bool closes_cycle(const Replacement& replacement, const Needs& needs) const;
+  /// Puts each draft as early as it can be, from that order on.
+  void place(const Needs& needs, uint32_t earliest) const;
+  void attach(const Replacement& replacement, const Needs& needs);
   void redirect(ValueId old_id, ValueId new_id);
-  void release(std::vector<ValueId> values);
+  void release();
 
   const OperatorFamily* identity_;
+  std::vector<ValueId> released_;  ///< Values that have lost a reader.
 };
 
 }  // namespace regraft::engine

@@ -19,7 +19,7 @@ bool is_before(const OpsetImport& import, int opset) { return import.domain.empt
 List computed_defaults(const DeclaredNode& view) {
   List pairs;
   for (const AttributeDeclaration& declared : view.declaration().attributes) {
-    const Attribute* given = view.node().attribute(declared.name);
+    const Attribute* given = view.given(declared.name);
     if (declared.fallback.form != Expression::Form::literal && (given == nullptr || given->value.is<Unknown>()))
       pairs.emplace_back(List{std::string(declared.name), view.default_of(declared)});
   }
@@ -105,7 +105,7 @@ void Lifter::respell(NodeId node, List attributes) {
   for (size_t position = 0; position < std::max(view.node().operands.size(), view.declaration().operands.size());
        ++position)
     request.operands.push_back(view.operand(position));
-  for (const Attribute& attribute : view.node().attributes) {
+  for (const Attribute& attribute : view.given()) {
     if (!view.declaration().attribute(attribute.name)->twin)
       request.attributes.emplace_back(List{std::string(attribute.name), attribute.value});
   }

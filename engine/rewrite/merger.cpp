@@ -27,10 +27,10 @@ bool Merger::replace(Replacement replacement) {
 void Merger::merge_constant(ValueId constant) {
   const Value& value = graph_[constant];
   if (std::exchange(listed_in_.grow_to(constant), value.region) == value.region) return;
-  auto& alike = constants_[boost::hash_value(std::pair(value.data.sample_hash(), value.region))];
+  auto& alike = constants_[boost::hash_value(std::pair(known_.hash_of(constant), value.region))];
   alike.erase(std::ranges::remove_if(alike, [&](ValueId other) { return !graph_[other].alive; }).begin(), alike.end());
   for (const ValueId other : alike) {
-    if (other == constant || graph_[other].region != value.region || graph_[other].data != value.data) continue;
+    if (other == constant || graph_[other].region != value.region || !are_equal(other, constant)) continue;
     if (replace({{constant}, {other}})) return;
     // This one is an output, so the other has to yield.
     replace({{other}, {constant}});
@@ -39,8 +39,13 @@ void Merger::merge_constant(ValueId constant) {
   alike.push_back(constant);
 }
 
-std::vector<ValueId> Merger::canonical_operands(NodeId node) const {
-  std::vector<ValueId> operands = graph_.operands(node);
+bool Merger::are_equal(ValueId a, ValueId b) const {
+  return known_.id_of(a) == known_.id_of(b) || graph_.data_of(a) == graph_.data_of(b);
+}
+
+Few<ValueId> Merger::canonical_operands(NodeId node) const {
+  Few<ValueId> operands;
+  for (const UseId use : graph_[node].operands) operands.push_back(graph_[use].value);
   while (!operands.empty() && !operands.back()) operands.pop_back();
   if (editor_.inference.declaration(node)->behaviour.is_commutative && operands.size() == 2)
     std::ranges::sort(operands);
@@ -49,12 +54,13 @@ std::vector<ValueId> Merger::canonical_operands(NodeId node) const {
 
 size_t Merger::hash_of(NodeId node) const {
   const Node& own = graph_[node];
-  size_t hash = boost::hash_value(std::tuple(own.op, own.region, own.results.size(), canonical_operands(node)));
+  size_t hash = boost::hash_value(std::tuple(own.op, own.region, own.results.size()));
+  for (const ValueId operand : canonical_operands(node)) boost::hash_combine(hash, operand);
   const DeclaredNode view = editor_.inference.view(node);
   for (const AttributeDeclaration& attribute : view.declaration().attributes) {
     // Computing a default for every node would cost more than the rare merge that it finds.
     const bool is_at_hand =
-        attribute.fallback.form == Expression::Form::literal || own.attribute(attribute.name) != nullptr;
+        attribute.fallback.form == Expression::Form::literal || view.given(attribute.name) != nullptr;
     if (is_at_hand) boost::hash_combine(hash, view.attribute(attribute));
   }
   return hash;
@@ -73,9 +79,7 @@ bool Merger::are_same(NodeId a, NodeId b) const {
   });
 }
 
-bool Merger::is_earlier(NodeId a, NodeId b) const {
-  return std::pair(graph_[a].order, a) < std::pair(graph_[b].order, b);
-}
+bool Merger::is_earlier(NodeId a, NodeId b) const { return turn_of(graph_, a) < turn_of(graph_, b); }
 
 bool Merger::merge_node(NodeId node) {
   NodeId& kept = nodes_[hash_of(node)];
@@ -98,9 +102,9 @@ bool Merger::merge_symbolic(ValueId value) {
   if (elements == nullptr || !graph_.is_needed(value) || std::ranges::any_of(*elements, &Datum::is<Unknown>))
     return false;
   const RegionId region = graph_[value].region;
-  ValueId& kept =
-      symbolic_[boost::hash_value(std::tuple(region, facts.type.element, *facts.type.shape, facts.elements))];
-  if (!kept || kept == value || !graph_[kept].alive || graph_[kept].region != region || differ(known_[kept], facts)) {
+  ValueId& kept = symbolic_[boost::hash_value(std::pair(region, known_.id_of(value)))];
+  if (!kept || kept == value || !graph_[kept].alive || graph_[kept].region != region ||
+      known_.differ(known_.id_of(kept), known_.id_of(value))) {
     kept = value;
     return false;
   }

@@ -18,9 +18,10 @@ class Merger {
 
  private:
   void merge_constant(ValueId constant);
+  [[nodiscard]] bool are_equal(ValueId a, ValueId b) const;
   bool merge_node(NodeId node);
   bool merge_symbolic(ValueId value);
-  [[nodiscard]] std::vector<ValueId> canonical_operands(NodeId node) const;
+  [[nodiscard]] Few<ValueId> canonical_operands(NodeId node) const;
   [[nodiscard]] size_t hash_of(NodeId node) const;
   [[nodiscard]] bool are_same(NodeId a, NodeId b) const;
   [[nodiscard]] bool is_earlier(NodeId a, NodeId b) const;
@@ -29,7 +30,7 @@ class Merger {
   Editor& editor_;
   const Graph& graph_;
   const Knowledge& known_;
-  boost::unordered_flat_map<size_t, boost::container::small_vector<ValueId, 1>> constants_;
+  boost::unordered_flat_map<size_t, Few<ValueId, 1>> constants_;
   boost::unordered_flat_map<size_t, NodeId> nodes_;
   boost::unordered_flat_map<size_t, ValueId> symbolic_;
   IdTable<ValueId, RegionId> listed_in_;  ///< Inlining moves a constant among others.

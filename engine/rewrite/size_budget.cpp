@@ -10,26 +10,28 @@ namespace {
 constexpr int64_t kSmallestAllowance = 4096;
 constexpr int64_t kAllowedShare = 100;
 
+int64_t bytes_of(const Tensor& tensor) { return tensor ? static_cast<int64_t>(tensor.byte_size()) : 0; }
+
+int64_t bytes_of(const Attributes& attributes) {
+  int64_t bytes = 0;
+  for (const Attribute& attribute : attributes) {
+    if (const auto* tensor = attribute.value.get_if<Tensor>()) bytes += bytes_of(*tensor);
+    if (const auto* items = attribute.value.get_if<List>())
+      bytes += static_cast<int64_t>(items->size() * sizeof(int64_t));
+  }
+  return bytes;
+}
+
 }  // namespace
 
 SizeBudget::SizeBudget(const Graph& graph) : graph_(graph) {
-  for (const ValueId value : graph.value_ids()) size_ += size_of(value);
-  for (const NodeId node : graph.node_ids()) size_ += size_of(node);
+  for (const TensorId data : graph.tensor_ids()) size_ += bytes_of(graph[data]);
+  for (const AttributesId attributes : graph.attributes_ids()) size_ += bytes_of(graph[attributes]);
   first_size_ = size_;
 }
 
-int64_t SizeBudget::size_of(ValueId constant) const {
-  return graph_[constant].data ? static_cast<int64_t>(graph_[constant].data.byte_size()) : 0;
-}
-
-int64_t SizeBudget::size_of(NodeId node) const {
-  size_t bytes = 0;
-  for (const Attribute& attribute : graph_[node].attributes) {
-    if (const auto* tensor = attribute.value.get_if<Tensor>()) bytes += tensor->byte_size();
-    if (const auto* items = attribute.value.get_if<List>()) bytes += items->size() * sizeof(int64_t);
-  }
-  return static_cast<int64_t>(bytes);
-}
+int64_t SizeBudget::size_of(ValueId constant) const { return bytes_of(graph_.data_of(constant)); }
+int64_t SizeBudget::size_of(NodeId node) const { return bytes_of(graph_.attributes_of(node)); }
 
 int64_t SizeBudget::size_of(const Needs& needs) const {
   int64_t bytes = 0;

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <optional>
 #include <queue>
-#include <tuple>
 
-#include "engine/graph/graph.hpp"
+#include "engine/graph/order.hpp"
 
 namespace regraft::engine {
 
@@ -22,35 +21,41 @@ class Worklist {
   explicit Worklist(const Graph& graph) : graph_(graph) {}
 
   void add(NodeId node, uint32_t reach, bool is_stale = false) {
-    Visit& visit = visits_.grow_to(node);
-    const uint32_t order = graph_[node].order;
-    if (!visit.node) queue_.emplace(order < order_ ? sweep_ + 1 : sweep_, order, node);
-    visit = {node, std::max(visit.reach, reach), visit.is_stale || is_stale};
+    if (mark(node, reach, is_stale))
+      added_.emplace(graph_[node].order < order_ ? sweep_ + 1 : sweep_, turn_of(graph_, node));
   }
-
   void add_readers(ValueId value, uint32_t reach, bool is_stale = false) {
     graph_.for_each_user(value, [&](NodeId user) { add(user, reach, is_stale); });
   }
+  /// Only between sweeps.
+  void add_all(bool is_stale = false);
 
   /// Nothing once no live node is left.
-  std::optional<Visit> next() {
-    while (!queue_.empty()) {
-      NodeId node;
-      std::tie(sweep_, order_, node) = queue_.top();
-      queue_.pop();
-      const Visit visit = std::exchange(visits_[node], {});
-      if (graph_[node].alive) return visit;
-    }
-    order_ = 0;
-    return std::nullopt;
-  }
+  std::optional<Visit> next();
 
  private:
-  using Turn = std::tuple<uint32_t, uint32_t, NodeId>;  // Sweep, order and age.
+  using Turn = std::pair<uint32_t, uint64_t>;  // The sweep, and the turn within it.
+  struct Mark {
+    uint16_t reach = 0;
+    bool is_stale = false;
+    bool is_waiting = false;
+  };
+
+  /// Returns whether the node was not waiting yet.
+  bool mark(NodeId node, uint32_t reach, bool is_stale) {
+    if (node.index() >= marks_.size()) marks_.resize(graph_.node_ids().size());
+    Mark& mark = marks_[node.index()];
+    mark.reach = std::clamp<uint32_t>(reach, mark.reach, std::numeric_limits<uint16_t>::max());
+    mark.is_stale = mark.is_stale || is_stale;
+    return !std::exchange(mark.is_waiting, true);
+  }
 
   const Graph& graph_;
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> queue_;
-  IdTable<NodeId, Visit> visits_;
+  std::vector<Mark> marks_;  ///< By node.
+  // Most visits come from `add_all`. They are in order already, and so stay out of the heap.
+  std::vector<uint64_t> swept_;
+  size_t next_swept_ = 0;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> added_;
   uint32_t sweep_ = 0;
   uint32_t order_ = 0;
 };

@@ -53,7 +53,7 @@ class Interpreter {
     const Region& main = graph_[graph_.main()];
     for (size_t position = 0; position < feed.size(); ++position) set(main.inputs[position], feed[position], false);
     for (const ValueId value : main.stored) {
-      if (graph_[value].alive) set(value, graph_[value].data, true);
+      if (graph_[value].alive) set(value, graph_.data_of(value), true);
     }
     if (std::ranges::all_of(schedule(graph_, graph_.main()), [&](NodeId node) { return compute(node); })) {
       for (const ValueId output : graph_.outputs(graph_.main())) outcome_.outputs.push_back(known_[output].constant);

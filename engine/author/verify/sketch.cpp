@@ -39,7 +39,7 @@ Graph graph_with_inputs(const Program& program, const Sketch& sketch) {
   Graph graph(program.dialect);
   if (sketch.opset) graph[graph.main()].opsets.push_back({"", *sketch.opset});
   for (const Step& step : sketch.steps) {
-    if (step.is_input()) graph[graph.add_input(graph.main())].stated = stated_type(step);
+    if (step.is_input()) graph[graph.add_input(graph.main())].stated = graph.store(stated_type(step));
   }
   return graph;
 }
@@ -126,7 +126,7 @@ Sketch sketch_of(const Program& program, const RuleTest& test) {
   std::map<ValueId, Port> ports;
   size_t unnamed_count = 0;
   for (const ValueId input : graph[graph.main()].inputs)
-    ports[input] = sketch.add(input_step(graph[input].stated, unnamed_count));
+    ports[input] = sketch.add(input_step(graph.stated_type(input), unnamed_count));
   const auto port_of = [&](const Datum& operand) -> std::optional<Port> {
     if (operand.is<None>()) return std::nullopt;
     if (operand.is<ValueId>() && ports.contains(operand.as<ValueId>())) return ports[operand.as<ValueId>()];
@@ -142,7 +142,7 @@ Sketch sketch_of(const Program& program, const RuleTest& test) {
     const DeclaredNode view = inference.view(node);
     Step step{.family = view.declaration().family, .result_count = graph[node].results.size()};
     for (const Datum& operand : view.operands_from(0)) step.operands.push_back(port_of(operand));
-    for (const Attribute& attribute : graph[node].attributes) {
+    for (const Attribute& attribute : graph.attributes_of(node)) {
       const AttributeDeclaration& declared = *view.declaration().attribute(attribute.name);
       if (!declared.twin) step.attributes[declared.name] = attribute.value;
     }

@@ -107,7 +107,7 @@ class Dumper {
       if (!value.alive) continue;
       Item& constant = listed.items.emplace_back(definition(id));
       if (value.kind != ValueKind::constant) constant.add("variable", Item::word("true"));
-      if (value.data) add_tensor(constant, value.data);
+      if (value.data) add_tensor(constant, graph_[value.data]);
     }
     return listed;
   }
@@ -115,11 +115,11 @@ class Dumper {
   Item definition(ValueId id) {
     const Value& value = graph_[id];
     Item mapping = Item::map("id", Item::string(labels_[id]));
-    const bool is_obvious = !is_whole_ && value.data && value.stated == type_of(value.data);
-    if (value.stated != TensorType() && !is_obvious) mapping.add("type", type(value.stated));
-    if (!value.name.empty() && is_anonymous(labels_[id])) mapping.add("name", Item::string(value.name));
+    const bool is_obvious = !is_whole_ && value.data && graph_[value.stated] == type_of(graph_[value.data]);
+    if (value.stated && !is_obvious) mapping.add("type", type(graph_[value.stated]));
+    if (value.name && is_anonymous(labels_[id])) mapping.add("name", Item::string(graph_[value.name]));
     if (is_whole_ && value.pinned) mapping.add("pinned", Item::word("true"));
-    add_extra(mapping, value.extra);
+    add_extra(mapping, graph_[value.extra]);
     return mapping;
   }
 
@@ -133,10 +133,10 @@ class Dumper {
     if (op.version != usual_version(graph_[graph_.root_of(node.region)], op.domain)) {
       mapping.add("version", Item::word(std::to_string(op.version)));
     }
-    if (!node.name.empty()) mapping.add("name", Item::string(node.name));
+    if (node.name) mapping.add("name", Item::string(graph_[node.name]));
     add_unless_empty(mapping, "inputs", references(graph_.operands(id)));
     add_unless_empty(mapping, "attributes", attributes(id));
-    add_extra(mapping, node.extra);
+    add_extra(mapping, graph_[node.extra]);
     return mapping;
   }
 
@@ -158,7 +158,7 @@ class Dumper {
     std::set<std::string> keys;
     // Only ONNX files store what an empty list is a list of. Any other reader is better served by `[]`.
     const bool needs_kinds = is_whole_ && graph_.dialect == "onnx";
-    for (const Attribute& attribute : graph_[node].attributes) {
+    for (const Attribute& attribute : graph_.attributes_of(node)) {
       const List* items = attribute.value.get_if<List>();
       const bool hides_kind = needs_kinds && items != nullptr && items->empty() && attribute.item_kind != Kind::any;
       Item entry = Item::map("value", hides_kind ? Item::map("empty", Item::string(to_text(Sort{attribute.item_kind})))

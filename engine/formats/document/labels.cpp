@@ -30,7 +30,7 @@ const std::string& Labels::operator[](ValueId value) {
 }
 
 void Labels::claim(const Graph& graph, ValueId value) {
-  const std::string_view name = graph[value].name;
+  const std::string_view name = graph.name_of(value);
   if (!graph[value].alive || name.empty() || is_anonymous(name) || !in_sight_.insert(name).second) return;
   scopes_.back().push_back(name);
   labels_.grow_to(value) = name;

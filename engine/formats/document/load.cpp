@@ -40,7 +40,7 @@ class Loader {
   Loader(const Item& model, std::shared_ptr<const MappedFile> data) : data_(std::move(data)) {
     check_keys(model, "a graph file", keys_.model);
     graph_.dialect = graph_.intern(text_of(required(model, "a graph file", "dialect")));
-    graph_.extra = extra_at(model, "model_extra");
+    graph_.extra = graph_.intern(extra_at(model, "model_extra"));
     region(graph_.main(), model);
     for (const Item& function : list_at(model, "functions")) {
       check_keys(function, "a function", keys_.function);
@@ -53,19 +53,19 @@ class Loader {
   Graph take() { return std::move(graph_); }
 
  private:
-  std::string_view text_at(const Item& mapping, std::string_view key) {
+  static std::string text_at(const Item& mapping, std::string_view key) {
     const Item* found = mapping.find(key);
-    return found != nullptr ? graph_.intern(text_of(*found)) : std::string_view();
+    return found != nullptr ? std::string(text_of(*found)) : std::string();
   }
 
-  std::string_view extra_at(const Item& mapping, std::string_view key = "extra") {
+  static std::string extra_at(const Item& mapping, std::string_view key = "extra") {
     const Item* found = mapping.find(key);
-    return found != nullptr ? graph_.intern(bytes_of(*found)) : std::string_view();
+    return found != nullptr ? std::string(bytes_of(*found)) : std::string();
   }
 
   void region(RegionId id, const Item& mapping) {
-    graph_[id].name = text_at(mapping, "name");
-    graph_[id].extra = extra_at(mapping);
+    graph_[id].name = graph_.intern(text_at(mapping, "name"));
+    graph_[id].extra = graph_.intern(extra_at(mapping));
     for (const Item& each : list_at(mapping, "opsets")) graph_[id].opsets.push_back(opset(each));
     for (const Item& each : list_at(mapping, "constants")) constant(id, each);
     inputs(id, list_at(mapping, "inputs"));
@@ -93,7 +93,8 @@ class Loader {
   OpsetImport opset(const Item& item) {
     if (!item.is(Form::map)) return {.version = integer_of<int>(item)};
     check_keys(item, "an opset", {"domain", "version"});
-    return {.domain = text_at(item, "domain"), .version = integer_of<int>(required(item, "an opset", "version"))};
+    return {.domain = graph_.intern(text_at(item, "domain")),
+            .version = integer_of<int>(required(item, "an opset", "version"))};
   }
 
   void inputs(RegionId region, std::span<const Item> listed) {
@@ -138,15 +139,15 @@ class Loader {
   void describe_value(ValueId id, const Item& mapping, std::string_view what) {
     scopes_.define(id, required(mapping, what, "id"));
     Value& value = graph_[id];
-    if (const Item* type = mapping.find("type")) value.stated = tensor_type_of(*type);
-    if (mapping.find("name") != nullptr) value.name = text_at(mapping, "name");
+    if (const Item* type = mapping.find("type")) value.stated = graph_.store(tensor_type_of(*type));
+    if (mapping.find("name") != nullptr) value.name = graph_.store(text_at(mapping, "name"));
     value.pinned = flag_at(mapping, "pinned");
-    value.extra = extra_at(mapping);
+    value.extra = graph_.store(extra_at(mapping));
   }
 
   OperatorId operator_of(RegionId region, const Item& node) {
     const Item& spelled = required(node, "a node", "op");
-    Operator op{.domain = text_at(node, "domain"), .name = graph_.intern(text_of(spelled))};
+    Operator op{.domain = graph_.intern(text_at(node, "domain")), .name = graph_.intern(text_of(spelled))};
     if (const size_t dot = op.name.rfind('.'); dot != std::string_view::npos && node.find("domain") == nullptr) {
       op = {.domain = op.name.substr(0, dot), .name = op.name.substr(dot + 1)};
     }
@@ -176,10 +177,10 @@ class Loader {
     connect_later(id, operands);
 
     Node& node = graph_[id];
-    node.name = text_at(mapping, "name");
-    node.extra = extra_at(mapping);
+    node.name = graph_.store(text_at(mapping, "name"));
+    node.extra = graph_.store(extra_at(mapping));
     if (const Item* only = mapping.find("id")) scopes_.define(node.results[0], *only);
-    if (const Item* type = mapping.find("type")) graph_[node.results[0]].stated = tensor_type_of(*type);
+    if (const Item* type = mapping.find("type")) graph_[node.results[0]].stated = graph_.store(tensor_type_of(*type));
     for (size_t position = 0; position < results.size(); ++position) {
       if (results[position].is(Form::null)) {
         graph_[node.results[position]].kind = ValueKind::omitted;

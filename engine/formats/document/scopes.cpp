@@ -14,7 +14,7 @@ void Scopes::define(ValueId value, const Item& id) {
   if (!ids_.grow_to(graph_[value].region).emplace(text, value).second) {
     throw Mistake(id.offset, fmt::format("{} is defined twice", cite(text)));
   }
-  if (!is_anonymous(text)) graph_[value].name = text;
+  if (!is_anonymous(text)) graph_[value].name = graph_.store(text);
 }
 
 ValueId Scopes::find_local(RegionId region, std::string_view id) {

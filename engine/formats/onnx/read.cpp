@@ -84,7 +84,7 @@ void protect_from_rewriting(ReadContext& context, std::string_view training) {
     value.pinned = true;
     if (value.kind != ValueKind::constant) continue;
     value.kind = ValueKind::input;
-    value.stated = type_of(value.data);
+    value.stated = context.graph.store(type_of(context.graph[value.data]));
   }
 }
 

@@ -53,14 +53,13 @@ void RegionReader::read_graph(std::string_view message) {
   Blobs output_names;
   for (const std::string_view info : extra_.outputs) {
     const ValueId value = scopes_.find_local(region_, output_names.emplace_back(name_of(info)));
-    TensorType type = context_.types.read(info);
-    if (value && type != TensorType()) graph_[value].stated = std::move(type);
+    if (const TypeId type = context_.types.read(info); value && type) graph_[value].stated = type;
   }
   for (const std::string_view info : inputs) read_input(info);
   std::vector<ValueId> listed = graph_[region_].inputs;
   std::ranges::sort(listed);
   if (const auto twice = std::ranges::adjacent_find(listed); twice != listed.end()) {
-    throw Malformed(fmt::format("the value {:?} is defined twice", graph_[*twice].name));
+    throw Malformed(fmt::format("the value {:?} is defined twice", graph_.name_of(*twice)));
   }
   set_outputs(output_names);
   keep_extra();
@@ -73,7 +72,7 @@ void RegionReader::read_function(std::string_view message) {
     source_.reached(field.whole);
     switch (field.number) {
       case function_proto::kName: graph_[region_].name = source_.keep(take_text(field, leftovers_)); break;
-      case function_proto::kInput: scopes_.define(graph_.add_input(region_), source_.keep(field.bytes())); break;
+      case function_proto::kInput: scopes_.define(graph_.add_input(region_), field.bytes()); break;
       case function_proto::kOutput: outputs.push_back(field.bytes()); break;
       case function_proto::kNode: nodes.push_back(field.bytes()); break;
       case function_proto::kOpsetImport: import_opset(field.bytes()); break;
@@ -104,8 +103,8 @@ void RegionReader::read_node(std::string_view message) {
   for (const Field& field : Fields(message)) {
     switch (field.number) {
       case node_proto::kInput: operand_names_.push_back(field.bytes()); break;
-      case node_proto::kOutput: result_names_.push_back(source_.keep(field.bytes())); break;
-      case node_proto::kName: name = source_.keep(take_text(field, leftovers)); break;
+      case node_proto::kOutput: result_names_.push_back(field.bytes()); break;
+      case node_proto::kName: name = take_text(field, leftovers); break;
       case node_proto::kOpType: op.name = take_text(field, leftovers); break;
       case node_proto::kAttribute: attributes.push_back(read_attribute(source_, field.bytes(), read_body)); break;
       case node_proto::kDomain:
@@ -122,8 +121,8 @@ void RegionReader::read_node(std::string_view message) {
   const NodeId id =
       graph_.add_node(region_, graph_.intern(op), unconnected_, result_names_.size(), std::move(attributes));
   Node& node = graph_[id];
-  node.name = name;
-  node.extra = source_.keep(leftovers);
+  node.name = graph_.store(name);
+  node.extra = graph_.store(leftovers);
   connect(id, operand_names_);
   for (const ValueId result : node.results) {
     const std::string_view result_name = result_names_[node.results.position_of(result)];
@@ -155,8 +154,8 @@ void RegionReader::read_initializer(std::string_view message) {
     return;
   }
   const ValueId value = graph_.add_stored(region_, std::move(tensor.data));
-  scopes_.define(value, source_.keep(name));
-  graph_[value].extra = source_.keep(encode_extra(ValueExtra{.tensor = tensor.extra}));
+  scopes_.define(value, name);
+  graph_[value].extra = graph_.store(encode_extra(ValueExtra{.tensor = tensor.extra}));
 }
 
 void RegionReader::read_sparse_initializer(std::string_view message) {
@@ -166,9 +165,9 @@ void RegionReader::read_sparse_initializer(std::string_view message) {
 
 void RegionReader::add_opaque(std::string_view name, const ValueExtra& extra) {
   const ValueId value = graph_.add_stored(region_, {}, ValueKind::input);
-  scopes_.define(value, source_.keep(name));
+  scopes_.define(value, name);
   graph_[value].pinned = true;
-  graph_[value].extra = source_.keep(encode_extra(extra));
+  graph_[value].extra = graph_.store(encode_extra(extra));
 }
 
 void RegionReader::read_input(std::string_view info) {
@@ -178,7 +177,7 @@ void RegionReader::read_input(std::string_view info) {
     if (context_.ir_version >= kIrWithOverridableInitializers) graph_[value].kind = ValueKind::input;
   } else {
     value = graph_.add_input(region_);
-    scopes_.define(value, source_.keep(name_of(info)));
+    scopes_.define(value, name_of(info));
   }
   graph_[value].stated = context_.types.read(info);
   keep_info(value, info);
@@ -189,14 +188,14 @@ void RegionReader::read_value_infos() {
     const ValueId value = scopes_.find_local(region_, name_of(info));
     if (!value) continue;
     graph_[value].stated = context_.types.read(info);
-    if (graph_[value].stated.element == ElementType::unknown && has_foreign_type(info)) keep_info(value, info);
+    if (graph_.stated_type(value).element == ElementType::unknown && has_foreign_type(info)) keep_info(value, info);
   }
 }
 
 void RegionReader::keep_info(ValueId value, std::string_view info) {
-  auto extra = decode_extra<ValueExtra>(graph_[value].extra);
+  auto extra = decode_extra<ValueExtra>(graph_.extra_of(value));
   extra.info = info;
-  graph_[value].extra = source_.keep(encode_extra(extra));
+  graph_[value].extra = graph_.store(encode_extra(extra));
 }
 
 void RegionReader::pin(const Blobs& names) {

@@ -17,7 +17,7 @@ struct ReadContext {
   Graph& graph;
   int64_t ir_version;
   Scopes scopes{graph};
-  TypeReader types;
+  TypeReader types{graph};
 };
 
 /// Fills one region, from a GraphProto or a FunctionProto. Its operands are complete after `Scopes::resolve`.

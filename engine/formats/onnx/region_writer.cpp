@@ -14,7 +14,7 @@ std::vector<ValueId> sorted(std::vector<ValueId> values) {
   return values;
 }
 
-ValueExtra extra_of(const Value& value) { return decode_extra<ValueExtra>(value.extra); }
+ValueExtra extra_of(const Graph& graph, const Value& value) { return decode_extra<ValueExtra>(graph[value.extra]); }
 
 }  // namespace
 
@@ -66,8 +66,8 @@ void RegionWriter::write_graph(Message& parent, FieldNumber number) {
 void RegionWriter::write_function(Message& model, std::span<const OpsetImport> opsets) {
   model.message(model_proto::kFunction, extra_.leftovers, [&](Message& out) {
     out.text(function_proto::kName, region_.name);
-    for (const ValueId input : region_.inputs) out.bytes(function_proto::kInput, graph_[input].name);
-    for (const ValueId output : graph_.outputs(id_)) out.bytes(function_proto::kOutput, graph_[output].name);
+    for (const ValueId input : region_.inputs) out.bytes(function_proto::kInput, graph_.name_of(input));
+    for (const ValueId output : graph_.outputs(id_)) out.bytes(function_proto::kOutput, graph_.name_of(output));
     write_nodes(out, function_proto::kNode);
     write_opsets(out, function_proto::kOpsetImport, opsets, extra_.opsets);
     if (context_.as_read || context_.ir_version >= kIrWithFunctionValueInfo) {
@@ -84,36 +84,37 @@ void RegionWriter::write_nodes(Message& out, FieldNumber number) {
     out.message(number, {}, [&](Message& node) { write_constant_node(node, graph_[constant]); });
   }
   for (const NodeId id : nodes_) {
-    out.message(number, graph_[id].extra, [&](Message& node) { write_node(node, graph_[id], write_body); });
+    out.message(number, graph_.extra_of(id), [&](Message& node) { write_node(node, graph_[id], write_body); });
   }
 }
 
 void RegionWriter::write_node(Message& out, const Node& node, const BodyWriter& write_body) {
   for (const UseId use : node.operands) {
     const ValueId operand = graph_[use].value;
-    out.bytes(node_proto::kInput, operand ? graph_[operand].name : "");
+    out.bytes(node_proto::kInput, operand ? graph_.name_of(operand) : "");
   }
   for (const ValueId result : node.results) {
-    out.bytes(node_proto::kOutput, graph_[result].kind == ValueKind::omitted ? "" : graph_[result].name);
+    out.bytes(node_proto::kOutput, graph_[result].kind == ValueKind::omitted ? "" : graph_.name_of(result));
   }
-  out.text(node_proto::kName, node.name);
+  out.text(node_proto::kName, graph_[node.name]);
   out.text(node_proto::kOpType, graph_[node.op].name);
-  for (const Attribute& attribute : node.attributes) write_attribute(out, attribute, context_.tensors, write_body);
+  for (const Attribute& attribute : graph_[node.attributes])
+    write_attribute(out, attribute, context_.tensors, write_body);
   out.text(node_proto::kDomain, graph_[node.op].domain);
 }
 
 void RegionWriter::write_constant_node(Message& out, const Value& constant) {
-  out.bytes(node_proto::kOutput, constant.name);
+  out.bytes(node_proto::kOutput, graph_[constant.name]);
   out.bytes(node_proto::kOpType, "Constant");
-  write_attribute(out, {.name = "value", .value = constant.data}, context_.tensors, {});
+  write_attribute(out, {.name = "value", .value = graph_[constant.data]}, context_.tensors, {});
 }
 
 void RegionWriter::write_initializers(Message& out) {
   for (const ValueId id : initializers_) {
     const Value& value = graph_[id];
-    const ValueExtra extra = extra_of(value);
+    const ValueExtra extra = extra_of(graph_, value);
     if (value.data) {
-      context_.tensors.write(out, graph_proto::kInitializer, value.data, extra.tensor, value.name);
+      context_.tensors.write(out, graph_proto::kInitializer, graph_[value.data], extra.tensor, graph_[value.name]);
     } else {
       out.text(graph_proto::kInitializer, extra.opaque_initializer);
     }
@@ -122,7 +123,7 @@ void RegionWriter::write_initializers(Message& out) {
 
 void RegionWriter::write_sparse_initializers(Message& out) const {
   for (const ValueId id : initializers_) {
-    out.text(graph_proto::kSparseInitializer, extra_of(graph_[id]).sparse_initializer);
+    out.text(graph_proto::kSparseInitializer, extra_of(graph_, graph_[id]).sparse_initializer);
   }
 }
 
@@ -133,13 +134,13 @@ void RegionWriter::write_inputs(Message& out) const {
     if (!value.alive || value.region != id_ || std::ranges::binary_search(made_by_nodes, id)) continue;
     // The oldest files had to list their constants here. In a newer one that would let callers override them.
     if (value.kind == ValueKind::constant && context_.ir_version >= kIrWithOverridableInitializers) continue;
-    write_interface(out, graph_proto::kInput, value, extra_of(value).info);
+    write_interface(out, graph_proto::kInput, value, extra_of(graph_, value).info);
   }
   if (context_.as_read || context_.ir_version >= kIrWithOverridableInitializers) return;
   for (const ValueId id : initializers_) {
     const Value& value = graph_[id];
     if (value.kind == ValueKind::constant && !is_input(id)) {
-      write_value_info(out, graph_proto::kInput, value.name, type_of(value.data), {});
+      write_value_info(out, graph_proto::kInput, graph_[value.name], type_of(graph_[value.data]), {});
     }
   }
 }
@@ -152,8 +153,8 @@ void RegionWriter::write_outputs(Message& out) const {
   for (const std::string_view info : extra_.outputs) by_name.emplace(bytes_of(info, value_info_proto::kName), info);
   for (size_t position = 0; position < outputs.size(); ++position) {
     const Value& value = graph_[outputs[position]];
-    const auto named = by_name.find(value.name);
-    const std::string_view own = named != by_name.end() ? named->second : extra_of(value).info;
+    const auto named = by_name.find(graph_[value.name]);
+    const std::string_view own = named != by_name.end() ? named->second : extra_of(graph_, value).info;
     write_interface(out, graph_proto::kOutput, value, positions_hold ? extra_.outputs[position] : own);
   }
 }
@@ -162,10 +163,10 @@ void RegionWriter::write_interface(Message& out, FieldNumber number, const Value
                                    std::string_view stored) const {
   if (context_.as_read && !stored.empty()) {
     out.bytes(number, stored);
-  } else if (value.data && value.stated.element == ElementType::unknown) {
-    write_value_info(out, number, value.name, type_of(value.data), stored);
+  } else if (value.data && graph_[value.stated].element == ElementType::unknown) {
+    write_value_info(out, number, graph_[value.name], type_of(graph_[value.data]), stored);
   } else {
-    write_value_info(out, number, value.name, value.stated, stored);
+    write_value_info(out, number, graph_[value.name], graph_[value.stated], stored);
   }
 }
 
@@ -178,9 +179,9 @@ void RegionWriter::write_value_infos(Message& out, FieldNumber number) const {
     for (const ValueId id : graph_[node].results) {
       const Value& value = graph_[id];
       if (value.kind == ValueKind::omitted || is_output(id)) continue;
-      const std::string_view foreign_type = extra_of(value).info;
-      if (value.stated.element == ElementType::unknown && foreign_type.empty()) continue;
-      write_value_info(out, number, value.name, value.stated, foreign_type);
+      const std::string_view foreign_type = extra_of(graph_, value).info;
+      if (graph_[value.stated].element == ElementType::unknown && foreign_type.empty()) continue;
+      write_value_info(out, number, graph_[value.name], graph_[value.stated], foreign_type);
     }
   }
 }

@@ -8,17 +8,16 @@ namespace regraft::engine::onnx {
 
 void Scopes::define(ValueId value, std::string_view name) {
   if (name.empty()) throw Malformed("an input or an initializer has no name");
-  if (!names_.grow_to(graph_[value].region).emplace(name, value).second) {
-    throw Malformed(fmt::format("the value {:?} is defined twice", name));
-  }
-  graph_[value].name = name;
+  graph_[value].name = graph_.store(name);
+  if (!names_in(graph_[value].region).add(value)) throw Malformed(fmt::format("the value {:?} is defined twice", name));
 }
 
-ValueId Scopes::find_local(RegionId region, std::string_view name) {
-  const auto& names = names_.grow_to(region);
-  const auto found = names.find(name);
-  return found == names.end() ? ValueId() : found->second;
+NameIndex<ValueId>& Scopes::names_in(RegionId region) {
+  while (names_.size() <= region.index()) names_.emplace_back(graph_);
+  return names_[region.index()];
 }
+
+ValueId Scopes::find_local(RegionId region, std::string_view name) { return names_in(region).find(name); }
 
 ValueId Scopes::find(RegionId region, std::string_view name) {
   for (; region; region = graph_[region].parent) {

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <string_view>
 #include <vector>
 
-#include "engine/graph/graph.hpp"
+#include "engine/graph/names.hpp"
 
 namespace regraft::engine::onnx {
 
 /// The names of values, by region. A file may use a name before it defines it, so uses can wait for `resolve`.
-/// Every name that is handed over, other than to look it up, must outlive the graph.
+/// Every name that is handed over, for later must outlive this object.
 class Scopes {
  public:
   explicit Scopes(Graph& graph) : graph_(graph) {}
@@ -38,8 +37,10 @@ class Scopes {
     std::string_view name;
   };
 
+  NameIndex<ValueId>& names_in(RegionId region);
+
   Graph& graph_;
-  IdTable<RegionId, boost::unordered_flat_map<std::string_view, ValueId, std::hash<std::string_view>>> names_;
+  std::vector<NameIndex<ValueId>> names_;  ///< By region.
   std::vector<Operand> operands_;
   std::vector<Pin> pins_;
 };

@@ -51,8 +51,15 @@ void write_tensor_type(Message& type_message, const TensorType& type, std::strin
 
 }  // namespace
 
-TensorType TypeReader::read(std::string_view info) {
-  const std::string_view tensor = bytes_of(bytes_of(info, value_info_proto::kType), type_proto::kTensorType);
+TypeId TypeReader::read(std::string_view info) {
+  const std::string_view message = bytes_of(info, value_info_proto::kType);
+  const auto [entry, is_new] = types_.try_emplace(std::string(message));
+  if (is_new) entry->second = graph_.store(read_type(message));
+  return entry->second;
+}
+
+TensorType TypeReader::read_type(std::string_view message) {
+  const std::string_view tensor = bytes_of(message, type_proto::kTensorType);
   TensorType type;
   if (const DataType* known = find_data_type(integer_of(tensor, tensor_type_proto::kElementType))) {
     type.element = known->element;
@@ -71,7 +78,7 @@ Dim TypeReader::read_dim(std::string_view dim) {
       size = field.integer() < 0 ? Dim() : Dim(field.integer());
     } else if (field.number == dim_proto::kParam) {
       const std::string_view name = field.bytes();
-      const auto [symbol, is_new] = symbols_.try_emplace(name);
+      const auto [symbol, is_new] = symbols_.try_emplace(std::string(name));
       if (is_new && std::ranges::count(kNamesOfNothing, name) == 0) symbol->second = Dim::named(name);
       size = symbol->second;
     }

@@ -4,21 +4,25 @@
 #include <string_view>
 
 #include "engine/formats/onnx/encoder.hpp"
-#include "engine/tensor/tensor_type.hpp"
+#include "engine/graph/graph.hpp"
 
 // ValueInfoProto and the types within it.
 namespace regraft::engine::onnx {
 
 class TypeReader {
  public:
-  /// The bytes must outlive the reader.
-  TensorType read(std::string_view info);
+  explicit TypeReader(Graph& graph) : graph_(graph) {}
+
+  TypeId read(std::string_view info);
 
  private:
+  TensorType read_type(std::string_view message);
   Dim read_dim(std::string_view dim);
 
-  /// Thousands of values share a few names.
-  boost::unordered_flat_map<std::string_view, Dim, std::hash<std::string_view>> symbols_;
+  Graph& graph_;
+  // Thousands of values share a few types, and those a few names.
+  boost::unordered_flat_map<std::string, TypeId> types_;
+  boost::unordered_flat_map<std::string, Dim> symbols_;
 };
 
 /// Whether it states a type that TensorType cannot: no tensor, or one of an element type that we lack.

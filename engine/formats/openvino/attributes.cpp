@@ -117,7 +117,7 @@ std::vector<Attribute> take_attributes(Graph& graph, const Operator& op, pugi::x
 
 void write_attributes(const Graph& graph, NodeId node, pugi::xml_node layer, pugi::xml_node data) {
   const Operator& op = graph[graph[node].op];
-  for (const Attribute& attribute : graph[node].attributes) {
+  for (const Attribute& attribute : graph.attributes_of(node)) {
     if (attribute.value.is<RegionId>()) continue;
     if (is_operator(op, "Convert") && attribute.name == kDecompression && attribute.value.is<bool>()) {
       if (attribute.value.as<bool>()) add_decompression_mark(layer, data);

@@ -42,7 +42,7 @@ void RegionReader::connect(const Layer& layer) {
 void RegionReader::record_source(const Layer& result) {
   const auto [value, producer] = inputs_[result.first_input];
   pugi::xml_node record = pugi::xml_node(result.element).append_child("source");
-  set_attribute(record, "name", graph_[value].name);
+  set_attribute(record, "name", graph_.name_of(value));
   if (depth_ > 0) return;
   if (source_.number(source_.root(), "version") == 10) {
     const Layer& from = layers_[producer];
@@ -50,7 +50,7 @@ void RegionReader::record_source(const Layer& result) {
     set_attribute(record, "legacy_name", std::string(from.name) + suffix);
   }
   Leftovers leftovers;
-  record.append_copy(leftovers.parse(graph_[value].extra).child("port"));
+  record.append_copy(leftovers.parse(graph_.extra_of(value)).child("port"));
 }
 
 }  // namespace regraft::engine::openvino

@@ -58,7 +58,7 @@ class Lister {
       } else if (graph_[value].data) {
         add_leaf(constant, value);
       } else if (!producer) {
-        throw Unwritable(fmt::format("a body reads the outer input {:?}", graph_[value].name));
+        throw Unwritable(fmt::format("a body reads the outer input {:?}", graph_.name_of(value)));
       } else {
         const size_t waiting = pending.size();
         for (const ValueId operand : operands_of(producer)) {
@@ -72,25 +72,25 @@ class Lister {
   [[nodiscard]] bool is_listed(ValueId value) const { return list_.places.contains(value); }
 
   void add_leaf(Layer::Role role, ValueId value) {
-    const pugi::xml_node kept = leftovers_.parse(graph_[value].extra).child("layer");
+    const pugi::xml_node kept = leftovers_.parse(graph_.extra_of(value)).child("layer");
     const pugi::xml_attribute name = kept.attribute("name");
-    add({.role = role, .name = std::string(name ? name.value() : graph_[value].name), .kept = kept},
+    add({.role = role, .name = std::string(name ? name.value() : graph_.name_of(value)), .kept = kept},
         {value.index(), 1});
   }
 
   void add_operation(NodeId node) {
     add({.node = node,
-         .name = std::string(graph_[node].name),
+         .name = std::string(graph_.name_of(node)),
          .inputs = operands_of(node),
-         .kept = leftovers_.parse(graph_[node].extra).child("layer")},
+         .kept = leftovers_.parse(graph_.extra_of(node)).child("layer")},
         graph_[node].results);
   }
 
   void add(Layer layer, IdRange<ValueId> results) {
     for (const ValueId value : results) {
-      const pugi::xml_node kept = leftovers_.parse(graph_[value].extra).child("port");
+      const pugi::xml_node kept = leftovers_.parse(graph_.extra_of(value)).child("port");
       list_.places[value] = {list_.layers.size(), layer.outputs.size()};
-      layer.outputs.push_back({value, port_names(graph_[value], kept), kept});
+      layer.outputs.push_back({value, port_names(graph_.name_of(value), kept), kept});
     }
     list_.layers.push_back(std::move(layer));
   }
@@ -115,9 +115,9 @@ class Lister {
 
 }  // namespace
 
-std::string port_names(const Value& value, pugi::xml_node kept) {
+std::string port_names(std::string_view value_name, pugi::xml_node kept) {
   const pugi::xml_attribute names = kept.attribute("names");
-  return std::string(names ? names.value() : value.name);
+  return std::string(names ? names.value() : value_name);
 }
 
 std::string_view layer_type(const Graph& graph, const Layer& layer) {

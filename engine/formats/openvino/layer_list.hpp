@@ -39,7 +39,7 @@ struct LayerList {
 };
 
 /// The `names` of a value's port, given what was kept of it.
-std::string port_names(const Value& value, pugi::xml_node kept);
+std::string port_names(std::string_view value_name, pugi::xml_node kept);
 /// The layer's `type`.
 std::string_view layer_type(const Graph& graph, const Layer& layer);
 

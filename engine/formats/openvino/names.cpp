@@ -38,12 +38,12 @@ class Namer {
     const LayerList::Place place = list_.places.at(value);
     const pugi::xml_node source = output.kept.child("source");
     const bool is_first = interface_.insert(value).second;
-    if (source.attribute("name").value() != graph_[value].name) return;
+    if (source.attribute("name").value() != graph_.name_of(value)) return;
 
     OutputPort& port = list_.layers[place.layer].outputs[place.port];
     if (is_first && !graph_[graph_[value].region].parent) {
       if (source.child("port").first_child()) port.kept = source.child("port");
-      port.names = port_names(graph_[value], source.child("port"));
+      port.names = port_names(graph_.name_of(value), source.child("port"));
     }
     if (const pugi::xml_attribute name = source.attribute("legacy_name")) give_legacy_name(place, name.value());
   }

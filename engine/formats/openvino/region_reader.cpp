@@ -137,19 +137,18 @@ void RegionReader::read_outputs(const Layer& layer) {
     add_port(output_positions_, layer, port, layer.input_count + position, position);
     Value& value = graph_[layer.results[position]];
     TensorType type = take_type(source_, port);
-    if (layer.node) value.stated = std::move(type);
-    value.name = graph_.intern(port.attribute("names").value());
-    if (value.name.empty()) {
-      value.name = layer.results.size() == 1 ? graph_.intern(layer.name)
-                                             : graph_.intern(fmt::format("{}.{}", layer.name, position));
+    if (layer.node) value.stated = graph_.store(std::move(type));
+    std::string name = port.attribute("names").value();
+    if (name.empty()) {
+      name = layer.results.size() == 1 ? std::string(layer.name) : fmt::format("{}.{}", layer.name, position);
       set_attribute(port, "names", "");
-    } else if (layer.type == "Parameter" && value.name != layer.name &&
-               std::ranges::count(items_of(value.name), layer.name) > 0) {
-      value.name = graph_.intern(layer.name);  // Users name an input on the command line.
+    } else if (layer.type == "Parameter" && name != layer.name && std::ranges::count(items_of(name), layer.name) > 0) {
+      name = layer.name;  // Users name an input on the command line.
     } else {
       port.remove_attribute("names");
     }
-    value.extra = graph_.intern(leftovers_of(port));
+    value.name = graph_.store(name);
+    value.extra = graph_.store(leftovers_of(port));
     output.remove_child(port);
   }
   remove_if_bare(output);
@@ -167,7 +166,7 @@ NodeId RegionReader::read_node(const Layer& layer, size_t result_count) {
   }
   const std::vector<ValueId> unconnected(layer.input_count);
   const NodeId node = graph_.add_node(region_, graph_.intern(op), unconnected, result_count, std::move(attributes));
-  graph_[node].name = graph_.intern(layer.name);
+  graph_[node].name = graph_.store(layer.name);
   return node;
 }
 
@@ -184,7 +183,7 @@ TensorType RegionReader::read_type(const Layer& layer) const {
 
 ValueId RegionReader::read_parameter(const Layer& layer) {
   const ValueId value = graph_.add_input(region_);
-  graph_[value].stated = read_type(layer);
+  graph_[value].stated = graph_.store(read_type(layer));
   return value;
 }
 
@@ -211,7 +210,7 @@ ValueId RegionReader::read_constant(const Layer& layer) {
     range.size = needed;
     value = graph_.add_stored(region_, Tensor::borrowed(type.element, *extents, range));
   }
-  graph_[value].stated = std::move(type);
+  graph_[value].stated = graph_.store(std::move(type));
   return value;
 }
 
@@ -226,11 +225,11 @@ void RegionReader::keep_leftovers(const Layer& layer) {
   remove_if_bare(element.child("data"));
   if (layer.node) {
     element.remove_attribute("name");
-    graph_[layer.node].extra = graph_.intern(leftovers_of(element));
+    graph_[layer.node].extra = graph_.store(leftovers_of(element));
   } else if (!layer.results.empty()) {
     Value& value = graph_[layer.results[0]];
-    if (value.name == layer.name && layer.type == "Const") element.remove_attribute("name");
-    value.extra = graph_.intern(leftovers_of(element).append(value.extra));
+    if (graph_[value.name] == layer.name && layer.type == "Const") element.remove_attribute("name");
+    value.extra = graph_.store(leftovers_of(element).append(graph_[value.extra]));
   }
 }
 

@@ -16,10 +16,6 @@ uint64_t output_id(const Layer& layer, size_t position) {
   return layer.outputs[position].kept.attribute("id").as_ullong(layer.inputs.size() + position);
 }
 
-TensorType type_of_value(const Value& value) {
-  return value.kind == ValueKind::constant ? type_of(value.data) : value.stated;
-}
-
 /// The `element_type` of a Parameter or a Const. The file's text stands for a type that the engine lacks.
 void write_element_type(const Layer& layer, ElementType type, pugi::xml_node data) {
   if (names_of(type).type != type) {
@@ -68,7 +64,7 @@ void RegionWriter::write_layer(const Layer& layer, pugi::xml_node element) {
   if (layer.role == operation) write_operation(layer, element, data);
   if (layer.role == parameter) write_parameter(layer, data);
   if (layer.role == constant) write_constant(layer, data);
-  if (layer.role == result && layer.kept.child("source").attribute("name").value() != graph_[layer.inputs[0]].name) {
+  if (layer.role == result && layer.kept.child("source").attribute("name").value() != graph_.name_of(layer.inputs[0])) {
     element.remove_attribute("output_names");  // They were those of another value.
   }
   remove_if_bare(data);
@@ -79,7 +75,7 @@ void RegionWriter::write_operation(const Layer& layer, pugi::xml_node element, p
   int version = std::max(op.version, 1);
   if (op.domain.empty() && op.name == "Identity" && version < kFirstOpsetWithIdentity && !layer.inputs.empty()) {
     // The engine built it to keep a name. A conversion to the same type does that in every release of OpenVINO.
-    const TypeNames& type = names_of(type_of_value(graph_[layer.inputs[0]]).element);
+    const TypeNames& type = names_of(evident_type(graph_, layer.inputs[0]).element);
     if (type.type != ElementType::unknown) {
       set_attribute(element, "type", "Convert");
       set_attribute(data, "destination_type", type.element_type);
@@ -92,18 +88,18 @@ void RegionWriter::write_operation(const Layer& layer, pugi::xml_node element, p
 }
 
 void RegionWriter::write_parameter(const Layer& layer, pugi::xml_node data) const {
-  const TensorType& type = graph_[layer.outputs[0].value].stated;
+  const TensorType& type = graph_.stated_type(layer.outputs[0].value);
   set_attribute(data, "shape", shape_text(type.shape, data.attribute("shape").as_string("...")));
   write_element_type(layer, type.element, data);
 }
 
 void RegionWriter::write_constant(const Layer& layer, pugi::xml_node data) {
-  const Value& value = graph_[layer.outputs[0].value];
-  const TensorType type = type_of_value(value);
+  const Tensor& contents = graph_.data_of(layer.outputs[0].value);
+  const TensorType type = evident_type(graph_, layer.outputs[0].value);
   write_element_type(layer, type.element, data);
   set_attribute(data, "shape", shape_text(type.shape));
-  data.append_attribute("offset") = weights_.add(value.data);
-  data.append_attribute("size") = value.data.byte_size();
+  data.append_attribute("offset") = weights_.add(contents);
+  data.append_attribute("size") = contents.byte_size();
 }
 
 void RegionWriter::write_ports(const Layer& layer, pugi::xml_node element, pugi::xml_node edges) const {
@@ -134,7 +130,7 @@ void RegionWriter::write_ports(const Layer& layer, pugi::xml_node element, pugi:
 }
 
 pugi::xml_node RegionWriter::write_port(pugi::xml_node parent, uint64_t id, ValueId value, pugi::xml_node kept) const {
-  const TensorType type = type_of_value(graph_[value]);
+  const TensorType type = evident_type(graph_, value);
   pugi::xml_node port = parent.append_child("port");
   port.append_attribute("id") = id;
   const TypeNames& names = names_of(type.element);
@@ -147,7 +143,7 @@ pugi::xml_node RegionWriter::write_port(pugi::xml_node parent, uint64_t id, Valu
 }
 
 void RegionWriter::write_bodies(NodeId node, pugi::xml_node element) const {
-  for (const Attribute& attribute : graph_[node].attributes) {
+  for (const Attribute& attribute : graph_.attributes_of(node)) {
     if (const auto* body = attribute.value.get_if<RegionId>()) {
       RegionWriter(graph_, *body, leftovers_, weights_).write(element.append_child(xml_name(attribute.name).c_str()));
     }

@@ -1,0 +1,72 @@
+#include "engine/infer/precedents.hpp"
+
+#include <algorithm>
+
+#include "engine/language/conversion.hpp"
+
+namespace regraft::engine {
+namespace {
+
+// Where no question repeats, the cases are dropped now and then, so that they take little memory.
+constexpr size_t kMostCases = size_t{1} << 14U;
+
+bool is_small(const Attribute& attribute) {
+  const std::span<const Datum> items = attribute.value.items();
+  if (items.empty()) return true;
+  const auto* tensor = items.front().get_if<Tensor>();
+  if (tensor != nullptr) return items.size() == 1 && tensor->count() <= kMostSymbolicElements;
+  return items.size() <= kMostSymbolicElements && !items.front().is<RegionId>();
+}
+
+bool are_alike(const Attribute& a, const Attribute& b) { return a.name == b.name && a.value == b.value; }
+
+}  // namespace
+
+std::optional<size_t> Precedents::ask(const Knowledge& known, NodeId node) {
+  const Graph& graph = known.graph();
+  const Node& own = graph[node];
+  if (own.operands.size() > kMostOperands) return std::nullopt;
+  words_.resize(own.operands.size() + 2, boost::container::default_init);
+  words_[0] = own.op.index();
+  // Where a declaration leaves a type open, a stated one counts.
+  const bool states_type = std::ranges::any_of(own.results, [&](ValueId result) { return bool(graph[result].stated); });
+  words_[1] = (2 * own.results.size()) + (states_type ? 1 : 0);
+  for (size_t position = 0; position < own.operands.size(); ++position) {
+    const ValueId operand = graph[own.operands[position]].value;
+    if (operand && !known.is_shared(known.id_of(operand))) return std::nullopt;
+    size_t first = 0;
+    while (graph[own.operands[first]].value != operand) ++first;
+    // A formula can tell one value in two places from two that are alike.
+    words_[position + 2] = !operand ? 0 : first < position ? first + 1 : known.id_of(operand).index() + kMostOperands;
+  }
+  size_t hash = 0;
+  for (const uint32_t word : words_) hash = (hash + word) * 0x9E3779B97F4A7C15;
+  for (const Attribute& attribute : graph[own.attributes]) {
+    if (!is_small(attribute)) return std::nullopt;
+    boost::hash_combine(hash, attribute.value);
+  }
+  return hash;
+}
+
+const Precedents::Answer* Precedents::find(const Knowledge& known, NodeId node) {
+  const auto hash = ask(known, node);
+  const auto found = hash ? cases_.find(*hash) : cases_.end();
+  if (found == cases_.end()) return nullptr;
+  const Case& earlier = found->second;
+  const bool is_same =
+      earlier.words == words_ && std::ranges::equal(earlier.attributes, known.graph().attributes_of(node), are_alike);
+  return is_same ? &earlier.answer : nullptr;
+}
+
+void Precedents::add(const Knowledge& known, NodeId node) {
+  Answer answer;
+  for (const ValueId result : known.graph()[node].results) {
+    if (!known.is_shared(answer.emplace_back(known.id_of(result)))) return;
+  }
+  const auto hash = ask(known, node);
+  if (!hash) return;
+  if (cases_.size() >= kMostCases) cases_.clear();
+  cases_[*hash] = {words_, known.graph().attributes_of(node), std::move(answer)};
+}
+
+}  // namespace regraft::engine

@@ -16,7 +16,9 @@ constexpr size_t kSmallestDeferred = size_t{16} << 10U;
 // Smaller ranges are copied, since touching one byte of a mapping may make a whole huge page resident.
 constexpr size_t kSmallestMapped = size_t{256} << 10U;
 constexpr size_t kSampleSize = 256;
-constexpr size_t kComparedChunk = size_t{1} << 20U;
+// In elements. The steps of a few operands fit the second-level cache together.
+constexpr size_t kSmallestStep = size_t{32} << 10U;
+constexpr size_t kWidestElement = 16;
 
 size_t checked_count(const Extents& extents) {
   const auto count = element_count(extents);
@@ -24,17 +26,22 @@ size_t checked_count(const Extents& extents) {
   return *count;
 }
 
-bool same_file_contents(const FileRange& a, const FileRange& b) {
-  std::vector<std::byte> left;
-  std::vector<std::byte> right;
-  for (size_t done = 0; done < a.size; done += kComparedChunk) {
-    left.resize(std::min(kComparedChunk, a.size - done));
-    right.resize(left.size());
-    a.file->read(a.offset + done, left);
-    b.file->read(b.offset + done, right);
-    if (std::memcmp(left.data(), right.data(), left.size()) != 0) return false;
+/// Bytes need not begin or end where elements of `width` do.
+void fill_bytes(const Tensor::FillPart& fill, size_t width, size_t offset, std::span<std::byte> target) {
+  while (!target.empty()) {
+    const size_t skipped = offset % width;
+    size_t size = target.size() / width * width;
+    if (skipped == 0 && size > 0) {
+      fill(offset / width, size / width, target.data());
+    } else {
+      std::array<std::byte, kWidestElement> element{};
+      fill(offset / width, 1, element.data());
+      size = std::min(width - skipped, target.size());
+      std::memcpy(target.data(), element.data() + skipped, size);
+    }
+    offset += size;
+    target = target.subspan(size);
   }
-  return true;
 }
 
 }  // namespace
@@ -57,12 +64,14 @@ size_t packed_size(ElementType type, size_t count) {
   return ((count * static_cast<size_t>(traits(type).bits)) + 7) / 8;
 }
 
-/// Exactly one of `range`, `owned`, `fill` and `strings` is in use.
+/// Exactly one of `range`, `owned`, `fill`, `fill_part` and `strings` is in use.
 struct Tensor::Storage {
   size_t size = 0;
   FileRange range;
   std::vector<std::byte> owned;
   Fill fill;
+  FillPart fill_part;
+  size_t grain = 1;
   Recipe recipe;
   std::vector<std::string> strings;
 };
@@ -92,9 +101,22 @@ Tensor Tensor::filled(ElementType type, Extents extents, const Fill& fill) {
 }
 
 Tensor Tensor::deferred(ElementType type, Extents extents, Fill fill) {
-  const size_t size = packed_size(type, checked_count(extents));
+  const size_t count = checked_count(extents);
+  const size_t size = packed_size(type, count);
   if (size < kSmallestDeferred) return filled(type, std::move(extents), fill);
-  return {type, std::move(extents), std::make_shared<Storage>(Storage{.size = size, .fill = std::move(fill)})};
+  return {type, std::move(extents),
+          std::make_shared<Storage>(Storage{.size = size, .fill = std::move(fill), .grain = count})};
+}
+
+Tensor Tensor::in_parts(ElementType type, Extents extents, size_t grain, FillPart fill) {
+  const size_t count = checked_count(extents);
+  const size_t size = packed_size(type, count);
+  if (size < kSmallestDeferred || traits(type).bits % 8 != 0) {
+    return deferred(type, std::move(extents),
+                    [count, fill = std::move(fill)](std::span<std::byte> all) { fill(0, count, all.data()); });
+  }
+  Storage storage{.size = size, .fill_part = std::move(fill), .grain = std::clamp<size_t>(grain, 1, count)};
+  return {type, std::move(extents), std::make_shared<Storage>(std::move(storage))};
 }
 
 Tensor Tensor::of_strings(Extents extents, std::vector<std::string> strings) {
@@ -111,32 +133,44 @@ std::span<const std::string> Tensor::strings() const { return header_->storage->
 const FileRange* Tensor::file_range() const {
   return header_->storage->range.file ? &header_->storage->range : nullptr;
 }
-bool Tensor::is_deferred() const { return header_->storage->fill != nullptr; }
+bool Tensor::is_deferred() const { return header_->storage->fill || header_->storage->fill_part; }
+size_t Tensor::grain() const { return header_->storage->grain; }
+size_t Tensor::step() const { return (kSmallestStep + grain() - 1) / grain() * grain(); }
 Recipe Tensor::recipe() const { return header_->storage->recipe; }
 const void* Tensor::storage_identity() const { return header_->storage.get(); }
 
 Bytes Tensor::bytes() const {
-  const auto& storage = header_->storage;
   const FileRange* range = file_range();
-  if (is_deferred() || (range != nullptr && range->size < kSmallestMapped)) {
-    auto buffer = std::make_shared_for_overwrite<std::byte[]>(storage->size);  // NOLINT(*-avoid-c-arrays)
-    const std::span view(buffer.get(), storage->size);
-    copy_to(view);
-    return {view, std::shared_ptr<const void>(buffer, view.data())};
-  }
-  if (range == nullptr) return {storage->owned, storage};
+  if (range == nullptr || range->size < kSmallestMapped) return bytes(0, byte_size());
   const auto view = range->file->bytes().subspan(range->offset, range->size);
   const auto evict = [range = *range](const void* /*data*/) { range.file->evict(range.offset, range.size); };
   return {view, std::shared_ptr<const void>(view.data(), evict)};
 }
 
-void Tensor::copy_to(std::span<std::byte> target) const {
-  if (is_deferred()) {
-    header_->storage->fill(target);
-  } else if (const FileRange* range = file_range()) {
-    range->file->read(range->offset, target);
+Bytes Tensor::bytes(size_t offset, size_t size) const {
+  const auto& storage = header_->storage;
+  const FileRange* range = file_range();
+  if (range == nullptr && !is_deferred()) return {std::span(storage->owned).subspan(offset, size), storage};
+  if (range != nullptr && range->file->is_in_memory()) {
+    return {range->file->bytes().subspan(range->offset + offset, size), storage};
+  }
+  auto buffer = std::make_shared_for_overwrite<std::byte[]>(size);  // NOLINT(*-avoid-c-arrays)
+  const std::span view(buffer.get(), size);
+  copy_to(view, offset);
+  return {view, std::shared_ptr<const void>(buffer, view.data())};
+}
+
+void Tensor::copy_to(std::span<std::byte> target, size_t offset) const {
+  const Storage& storage = *header_->storage;
+  if (target.empty()) return;
+  if (storage.fill_part) {
+    fill_bytes(storage.fill_part, packed_size(type(), 1), offset, target);
+  } else if (storage.fill && target.size() == storage.size) {
+    storage.fill(target);
+  } else if (storage.range.file) {
+    storage.range.file->read(storage.range.offset + offset, target);
   } else {
-    std::ranges::copy(header_->storage->owned, target.begin());
+    std::memcpy(target.data(), (storage.fill ? bytes().data() : storage.owned.data()) + offset, target.size());
   }
 }
 
@@ -152,7 +186,7 @@ Tensor Tensor::with_recipe(Recipe recipe) const {
 }
 
 Tensor Tensor::materialized() const {
-  return is_deferred() ? filled(type(), extents(), header_->storage->fill) : *this;
+  return is_deferred() ? filled(type(), extents(), [this](std::span<std::byte> all) { copy_to(all); }) : *this;
 }
 
 size_t Tensor::sample_hash() const {
@@ -162,18 +196,12 @@ size_t Tensor::sample_hash() const {
     boost::hash_combine(hash, header_->storage->strings);
   } else if (is_deferred()) {
     boost::hash_combine(hash, recipe().digest);
-  } else if (byte_size() <= kSampleSize) {
-    hash = XXH3_64bits_withSeed(bytes().data(), byte_size(), hash);
   } else {
     // The middle, because masks and tables tend to begin alike.
-    std::array<std::byte, kSampleSize> sample{};
-    const size_t offset = (byte_size() - kSampleSize) / 2;
-    if (const FileRange* range = file_range()) {
-      range->file->read(range->offset + offset, sample);
-    } else {
-      std::memcpy(sample.data(), bytes().data() + offset, kSampleSize);
-    }
-    hash = XXH3_64bits_withSeed(sample.data(), kSampleSize, hash);
+    std::array<std::byte, kSampleSize> buffer{};
+    const std::span sample = std::span(buffer).first(std::min(byte_size(), kSampleSize));
+    copy_to(sample, (byte_size() - sample.size()) / 2);
+    hash = XXH3_64bits_withSeed(sample.data(), sample.size(), hash);
   }
   return hash;
 }
@@ -184,10 +212,12 @@ bool operator==(const Tensor& a, const Tensor& b) {
   if (a.storage_identity() == b.storage_identity() || a.count() == 0) return true;
   if (a.type() == ElementType::string) return std::ranges::equal(a.strings(), b.strings());
   if (a.recipe().steps > 0 && a.recipe().digest == b.recipe().digest) return true;
-  if (a.byte_size() > kComparedChunk && a.file_range() != nullptr && b.file_range() != nullptr) {
-    return same_file_contents(*a.file_range(), *b.file_range());
+  const size_t step = packed_size(a.type(), std::max(a.step(), b.step()));
+  for (size_t offset = 0; offset < a.byte_size(); offset += step) {
+    const size_t size = std::min(step, a.byte_size() - offset);
+    if (std::memcmp(a.bytes(offset, size).data(), b.bytes(offset, size).data(), size) != 0) return false;
   }
-  return std::memcmp(a.bytes().data(), b.bytes().data(), a.byte_size()) == 0;
+  return true;
 }
 
 }  // namespace regraft::engine

@@ -46,6 +46,8 @@ class Tensor {
   /// Writes every byte of its argument, which need not be zeroed or aligned. It may run many times and on any
   /// thread, and it cannot fail.
   using Fill = std::function<void(std::span<std::byte>)>;
+  /// The same for the `count` elements from `first` on.
+  using FillPart = std::function<void(size_t first, size_t count, std::byte* target)>;
 
   Tensor() = default;
   /// The range holds exactly the tensor's bytes.
@@ -54,6 +56,8 @@ class Tensor {
   static Tensor filled(ElementType type, Extents extents, const Fill& fill);
   /// A large result keeps `fill` in place of its bytes, and runs it whenever they are asked for.
   static Tensor deferred(ElementType type, Extents extents, Fill fill);
+  /// As `deferred`, for a result of which any part can be computed by itself. A packed one is asked for only whole.
+  static Tensor in_parts(ElementType type, Extents extents, size_t grain, FillPart fill);
   static Tensor of_strings(Extents extents, std::vector<std::string> strings);
 
   explicit operator bool() const { return header_ != nullptr; }
@@ -66,8 +70,15 @@ class Tensor {
 
   /// Not for strings.
   [[nodiscard]] Bytes bytes() const;
-  /// As `bytes`, into `byte_size()` bytes of the caller's.
-  void copy_to(std::span<std::byte> target) const;
+  /// Some of the bytes. No page of an input file becomes resident.
+  [[nodiscard]] Bytes bytes(size_t offset, size_t size) const;
+  /// The same, into memory of the caller's.
+  void copy_to(std::span<std::byte> target, size_t offset = 0) const;
+  /// Parts that begin and end at multiples of this many elements cost about as much together as the whole does.
+  /// Others may each cost as much as one of those.
+  [[nodiscard]] size_t grain() const;
+  /// A multiple of the grain that takes whole bytes, and is worth a call of `bytes`.
+  [[nodiscard]] size_t step() const;
   [[nodiscard]] std::span<const std::string> strings() const;
   /// Where the bytes lie in an input file, or null.
   [[nodiscard]] const FileRange* file_range() const;

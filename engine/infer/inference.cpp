@@ -21,6 +21,16 @@ bool give_symbols(ValueId value, TensorType& type) {
   return has_given;
 }
 
+/// Fixed sizes that a file states behind dynamic ones are often left over from before its inputs were made dynamic.
+void doubt_fixed_sizes(const Knowledge& known, NodeId node, TensorType& stated) {
+  const auto is_dynamic = [&](ValueId value) {
+    return value && known[value].type.shape && !static_extents(known[value].type);
+  };
+  if (static_extents(stated) && std::ranges::any_of(known.graph().operands(node), is_dynamic)) {
+    std::ranges::fill(*stated.shape, Dim());
+  }
+}
+
 }  // namespace
 
 Inference::Inference(Graph& graph, const Program& program, const InputSizes& sizes)
@@ -106,7 +116,10 @@ bool Inference::infer(NodeId node, const std::function<void(ValueId)>& changed) 
   for (size_t position = 0; position < results.size(); ++position) {
     const ValueId value = results[position];
     ValueFacts facts;
-    if (!is_declared) facts.type = trusted_type(graph_[value]);
+    if (!is_declared) {
+      facts.type = trusted_type(graph_[value]);
+      doubt_fixed_sizes(known_, node, facts.type);
+    }
     if (deduced && position < deduced->size()) facts = std::move((*deduced)[position]);
     is_general = complete(value, facts) && is_general;
     if (changed && !differ(known_[value], facts)) {

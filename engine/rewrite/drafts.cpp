@@ -37,6 +37,10 @@ Operator Drafts::operator_for(const NodeRequest& request) const {
   }
   const OperatorFamily& family = *request.family;
   const auto imported = find_opset(graph_[graph_.root_of(region_)].opsets, family.domain);
+  // A function's nodes must mean the same in the model's opset as in its own, and a new one might not.
+  require(opset_ > 0 || !imported ||
+              imported == find_opset(graph_[graph_.main()].opsets, family.domain).value_or(*imported),
+          "the function's opset is not the model's");
   return {family.domain, family.name, imported.value_or(std::max(family.declarations.back().versions.since, 1))};
 }
 
@@ -56,6 +60,7 @@ List Drafts::build_node(const NodeRequest& request) {
   }
   require(count > 0, "the number of a node's results is unknown");
   const NodeId node = add(op, operands, count, std::move(spelling.attributes));
+  if (request.model) graph_[node].extra = graph_[graph_[request.model].producer].extra;
   for (const Attribute& implied : spelling.implied) {
     require(agree(inference_.known(), implied.value, inference_.view(node).attribute(implied.name)),
             "this version of an operator lacks an attribute");
@@ -109,6 +114,11 @@ ValueId Drafts::constant(Tensor contents, RegionId region) {
 
 List Drafts::inline_body(RegionId body) {
   require(graph_[body].inputs.empty() && graph_[body].parent == region_, "this body cannot be inlined here");
+  // Such a name may be taken outside.
+  const auto is_pinned = [&](ValueId value) { return graph_[value].pinned; };
+  const auto has_pinned = [&](NodeId node) { return std::ranges::any_of(graph_[node].results, is_pinned); };
+  require(std::ranges::none_of(graph_[body].stored, is_pinned) && std::ranges::none_of(graph_[body].nodes, has_pinned),
+          "a value of this body cannot be renamed");
   if (std::ranges::count(inlined_, body) == 0) inlined_.push_back(body);
   const std::vector<ValueId> outputs = graph_.outputs(body);
   return List(outputs.begin(), outputs.end());

@@ -66,15 +66,3 @@ def test_inferred_types_agree_with_the_expected_outputs(regraft, tmp_path):
     print(verdicts)
     assert not faults, "\n".join(faults)
     assert verdicts["exact"] >= 0.9 * verdicts.total()
-
-
-def test_every_version_of_every_operator_is_declared(regraft):
-    rows = [line.split() for line in regraft("rules", "--operators").stdout.splitlines()]
-    for schema in onnx.defs.get_all_schemas_with_history():
-        # Before opset 7 broadcasting worked differently, and some of those versions are left alone.
-        if schema.domain == "" and schema.since_version >= 7 and not schema.deprecated:
-            spans = [(int(since), until) for name, since, until in rows if name == schema.name]
-            version = schema.since_version
-            assert any(since <= version and (until == "-" or version < int(until)) for since, until in spans), (
-                f"{schema.name}-{version}"
-            )

@@ -176,7 +176,9 @@ def test_a_file_written_by_hand(encoding, newline, pipeline, run, tmp_path):
 
 @pytest.mark.parametrize("pipeline", ["none", "default"])
 def test_what_is_not_understood_is_kept(pipeline, run, tmp_path):
-    text = BY_HAND.replace('type="MatMul" version="opset1">', 'type="Mine" version="extension" tag="t"><note>a</note>')
+    text = BY_HAND.replace('" -1, 2"', '"1, 2"').replace(
+        'type="MatMul" version="opset1">', 'type="Mine" version="extension" tag="t"><note>a</note>'
+    )
     text = text.replace('transpose_a="0"', 'sizes="1,02 ,3" rate="1e-05" empty=""').replace(
         "</net>", "<z>&amp;</z></net>"
     )

@@ -5,6 +5,12 @@
 namespace regraft::engine::onnx {
 namespace {
 
+void collect(std::string_view message, FieldNumber number, Blobs& names) {
+  for (const Field& field : Fields(message)) {
+    if (field.number == number) names.push_back(field.bytes());
+  }
+}
+
 /// Appends the `inner` field of each `outer` field.
 void collect(std::string_view message, FieldNumber outer, FieldNumber inner, Blobs& names) {
   for (const Field& field : Fields(message)) {
@@ -22,10 +28,19 @@ Blobs mentions_in_training(std::string_view training) {
   }
   for_each_proto(Proto::training, training, [&](Proto proto, std::string_view message) {
     if (proto == Proto::graph) collect(message, graph_proto::kOutput, value_info_proto::kName, names);
-    if (proto != Proto::node) return;
-    for (const Field& field : Fields(message)) {
-      if (field.number == node_proto::kInput) names.push_back(field.bytes());
+    if (proto == Proto::node) collect(message, node_proto::kInput, names);
+  });
+  return names;
+}
+
+Blobs definitions_in_training(std::string_view training) {
+  Blobs names;
+  for_each_proto(Proto::training, training, [&](Proto proto, std::string_view message) {
+    if (proto == Proto::graph) {
+      collect(message, graph_proto::kInput, value_info_proto::kName, names);
+      collect(message, graph_proto::kInitializer, tensor_proto::kName, names);
     }
+    if (proto == Proto::node) collect(message, node_proto::kOutput, names);
   });
   return names;
 }

@@ -10,6 +10,11 @@
 
 namespace regraft::engine::onnx {
 
+std::string overload_suffix(std::string_view node) {
+  const std::string_view overload = bytes_of(node, node_proto::kOverload);
+  return overload.empty() ? "" : fmt::format(":{}", overload);
+}
+
 OpsetImport read_opset(std::string_view message) {
   const int64_t version = integer_of(message, opset_proto::kVersion);
   if (!std::in_range<int>(version)) throw Malformed(fmt::format("it imports an operator set of version {}", version));
@@ -38,10 +43,9 @@ void write_opsets(Message& parent, FieldNumber number, std::span<const OpsetImpo
 }
 
 int64_t ir_version_for(int opset_version) {
-  // Each of these came with the next IR version, counting from 4.
-  constexpr std::array kFirstOpsets{10, 11, 12, 15, 19, 21, 23, 24, 25};
-  return kIrWithOverridableInitializers +
-         (std::ranges::upper_bound(kFirstOpsets, opset_version) - kFirstOpsets.begin());
+  // Each of these came with the next IR version, counting from 3.
+  constexpr std::array kFirstOpsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28};
+  return kIrWithOpsets + (std::ranges::upper_bound(kFirstOpsets, opset_version) - kFirstOpsets.begin());
 }
 
 }  // namespace regraft::engine::onnx

@@ -11,6 +11,10 @@ namespace regraft::engine::onnx {
 /// The default domain has two spellings. The graph uses the empty one.
 inline std::string_view normal_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
+/// What the graph appends to the name of a function's overload, so that it is an operator of its own. Takes a
+/// NodeProto.
+std::string overload_suffix(std::string_view node);
+
 /// The result points into the OperatorSetIdProto.
 OpsetImport read_opset(std::string_view message);
 /// Zero if the domain is not imported.

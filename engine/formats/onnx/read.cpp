@@ -88,6 +88,17 @@ void protect_from_rewriting(ReadContext& context, std::string_view training) {
   }
 }
 
+/// Training runs as one graph with the main one, whose new values must not take its names. These hold their places.
+void reserve_names(ReadContext& context, std::string_view training) {
+  Graph& graph = context.graph;
+  for (const std::string_view name : definitions_in_training(training)) {
+    if (name.empty() || context.scopes.find_local(graph.main(), name)) continue;
+    const ValueId value = graph.add_stored(graph.main(), {}, ValueKind::input);
+    context.scopes.define(value, context.source.keep(name));
+    graph[value].pinned = true;
+  }
+}
+
 void check_for_cycles(const Graph& graph) {
   try {
     for (const NodeId node : graph.node_ids()) {
@@ -110,7 +121,10 @@ Graph read_model(Source& source) {
     RegionReader(context, graph.add_region({})).read_function(function);
   }
   context.scopes.resolve();
-  for (const std::string_view training : parts.trainings) protect_from_rewriting(context, training);
+  for (const std::string_view training : parts.trainings) {
+    protect_from_rewriting(context, training);
+    reserve_names(context, training);
+  }
   check_for_cycles(graph);
 
   const std::string leftovers = self_contained(source, Proto::model, parts.leftovers);

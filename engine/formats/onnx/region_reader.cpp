@@ -115,6 +115,9 @@ void RegionReader::read_node(std::string_view message) {
       default: leftovers += field.whole;
     }
   }
+  if (const std::string suffix = overload_suffix(leftovers); !suffix.empty()) {
+    op.name = graph_.intern(std::string(op.name) + suffix);
+  }
   op.version = imported_version(graph_[graph_.root_of(region_)].opsets, op.domain);
 
   unconnected_.resize(operand_names_.size());

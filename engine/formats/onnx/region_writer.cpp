@@ -16,6 +16,11 @@ std::vector<ValueId> sorted(std::vector<ValueId> values) {
 
 ValueExtra extra_of(const Graph& graph, const Value& value) { return decode_extra<ValueExtra>(graph[value.extra]); }
 
+bool fits_constant_node(const Graph& graph, ValueId constant) {
+  return is_float(graph.data_of(constant).type()) ||
+         imported_version(graph[graph.main()].opsets, "") >= kOpsetWithIntegerConstants;
+}
+
 }  // namespace
 
 RegionWriter::RegionWriter(WriteContext& context, RegionId region)
@@ -41,6 +46,7 @@ void RegionWriter::place_stored_values() {
     const bool may_move = !context_.as_read && graph_[value].kind == ValueKind::constant;
     if (may_move && (lies_in_function || (is_body && is_output(value)))) {
       constant_nodes_.push_back(value);
+      if (!lies_in_function && !fits_constant_node(graph_, value)) add_stand_in(value);
     } else if (may_move && is_body && context_.ir_version < kIrWithOverridableInitializers && !is_input(value)) {
       // As an initializer it would have to be an input of the body, and the Constant of that age held only floats.
       context_.lifted.push_back(value);
@@ -48,6 +54,24 @@ void RegionWriter::place_stored_values() {
       initializers_.push_back(value);
     }
   }
+}
+
+void RegionWriter::add_stand_in(ValueId constant) {
+  std::set<std::string, std::less<>>& taken = context_.taken_names;
+  if (taken.empty()) {
+    for (const ValueId value : graph_.value_ids()) {
+      if (graph_[value].alive) taken.emplace(graph_.name_of(value));
+    }
+  }
+  std::string name(graph_.name_of(constant));
+  while (!taken.insert(name).second) name += "_stored";
+  context_.stand_ins.emplace(constant, std::move(name));
+  context_.lifted.push_back(constant);
+}
+
+std::string_view RegionWriter::stored_name(ValueId value) const {
+  const auto stand_in = context_.stand_ins.find(value);
+  return stand_in != context_.stand_ins.end() ? std::string_view(stand_in->second) : graph_.name_of(value);
 }
 
 void RegionWriter::write_graph(Message& parent, FieldNumber number) {
@@ -81,7 +105,7 @@ void RegionWriter::write_nodes(Message& out, FieldNumber number) {
     RegionWriter(context_, body).write_graph(attribute, field);
   };
   for (const ValueId constant : constant_nodes_) {
-    out.message(number, {}, [&](Message& node) { write_constant_node(node, graph_[constant]); });
+    out.message(number, {}, [&](Message& node) { write_constant_node(node, constant); });
   }
   for (const NodeId id : nodes_) {
     out.message(number, graph_.extra_of(id), [&](Message& node) { write_node(node, graph_[id], write_body); });
@@ -97,14 +121,21 @@ void RegionWriter::write_node(Message& out, const Node& node, const BodyWriter& 
     out.bytes(node_proto::kOutput, graph_[result].kind == ValueKind::omitted ? "" : graph_.name_of(result));
   }
   out.text(node_proto::kName, graph_[node.name]);
-  out.text(node_proto::kOpType, graph_[node.op].name);
+  const std::string suffix = overload_suffix(graph_[node.extra]);
+  std::string_view op_type = graph_[node.op].name;
+  if (op_type.ends_with(suffix)) op_type.remove_suffix(suffix.size());
+  out.text(node_proto::kOpType, op_type);
   for (const Attribute& attribute : graph_[node.attributes])
     write_attribute(out, attribute, context_.tensors, write_body);
   out.text(node_proto::kDomain, graph_[node.op].domain);
 }
 
-void RegionWriter::write_constant_node(Message& out, const Value& constant) {
+void RegionWriter::write_constant_node(Message& out, ValueId id) {
+  const Value& constant = graph_[id];
+  const bool is_copy = context_.stand_ins.contains(id);
+  if (is_copy) out.bytes(node_proto::kInput, stored_name(id));
   out.bytes(node_proto::kOutput, graph_[constant.name]);
+  if (is_copy) return out.bytes(node_proto::kOpType, "Identity");
   out.bytes(node_proto::kOpType, "Constant");
   write_attribute(out, {.name = "value", .value = graph_[constant.data]}, context_.tensors, {});
 }
@@ -114,7 +145,7 @@ void RegionWriter::write_initializers(Message& out) {
     const Value& value = graph_[id];
     const ValueExtra extra = extra_of(graph_, value);
     if (value.data) {
-      context_.tensors.write(out, graph_proto::kInitializer, graph_[value.data], extra.tensor, graph_[value.name]);
+      context_.tensors.write(out, graph_proto::kInitializer, graph_[value.data], extra.tensor, stored_name(id));
     } else {
       out.text(graph_proto::kInitializer, extra.opaque_initializer);
     }
@@ -140,7 +171,7 @@ void RegionWriter::write_inputs(Message& out) const {
   for (const ValueId id : initializers_) {
     const Value& value = graph_[id];
     if (value.kind == ValueKind::constant && !is_input(id)) {
-      write_value_info(out, graph_proto::kInput, graph_[value.name], type_of(graph_[value.data]), {});
+      write_value_info(out, graph_proto::kInput, stored_name(id), type_of(graph_[value.data]), {});
     }
   }
 }
@@ -175,13 +206,18 @@ void RegionWriter::write_value_infos(Message& out, FieldNumber number) const {
     for (const std::string_view info : extra_.value_infos) out.bytes(number, info);
     return;
   }
+  const auto write = [&](ValueId id) {
+    const Value& value = graph_[id];
+    const std::string_view foreign_type = extra_of(graph_, value).info;
+    if (graph_[value.stated].element == ElementType::unknown && foreign_type.empty()) return;
+    write_value_info(out, number, graph_[value.name], graph_[value.stated], foreign_type);
+  };
+  // A function has no other place for the types of its inputs and outputs.
+  const bool is_function = !region_.parent && id_ != graph_.main();
+  if (is_function) std::ranges::for_each(region_.inputs, write);
   for (const NodeId node : nodes_) {
     for (const ValueId id : graph_[node].results) {
-      const Value& value = graph_[id];
-      if (value.kind == ValueKind::omitted || is_output(id)) continue;
-      const std::string_view foreign_type = extra_of(graph_, value).info;
-      if (graph_[value.stated].element == ElementType::unknown && foreign_type.empty()) continue;
-      write_value_info(out, number, graph_[value.name], graph_[value.stated], foreign_type);
+      if (graph_[id].kind != ValueKind::omitted && (is_function || !is_output(id))) write(id);
     }
   }
 }

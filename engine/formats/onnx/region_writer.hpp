@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/formats/onnx/attribute_writer.hpp"
@@ -16,6 +19,9 @@ struct WriteContext {
   bool as_read;
   /// Constants of bodies that the main graph must store for them.
   std::vector<ValueId> lifted;
+  /// The names under which it stores those that are a body's output, and reach it through an Identity.
+  std::map<ValueId, std::string> stand_ins;
+  std::set<std::string, std::less<>> taken_names;  ///< Filled for the first stand-in.
 };
 
 /// Writes one region, as a GraphProto or as a FunctionProto.
@@ -28,9 +34,11 @@ class RegionWriter {
 
  private:
   void place_stored_values();
+  void add_stand_in(ValueId constant);
+  [[nodiscard]] std::string_view stored_name(ValueId value) const;
   void write_nodes(Message& out, FieldNumber number);
   void write_node(Message& out, const Node& node, const BodyWriter& write_body);
-  void write_constant_node(Message& out, const Value& constant);
+  void write_constant_node(Message& out, ValueId id);
   void write_initializers(Message& out);
   void write_sparse_initializers(Message& out) const;
   void write_inputs(Message& out) const;

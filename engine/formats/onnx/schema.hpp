@@ -15,6 +15,8 @@ inline constexpr size_t kLargestMessage = std::numeric_limits<int32_t>::max();
 inline constexpr int64_t kIrWithOverridableInitializers = 4;
 inline constexpr int64_t kIrWithOpsets = 3;
 inline constexpr int64_t kIrWithFunctionValueInfo = 10;
+/// Before this opset, a Constant holds only f16, f32 and f64.
+inline constexpr int kOpsetWithIntegerConstants = 9;
 
 // clang-format off
 namespace model_proto {
@@ -32,7 +34,7 @@ inline constexpr FieldNumber kName = 1, kInput = 4, kOutput = 5, kNode = 7, kOps
                              kValueInfo = 12;
 }
 namespace node_proto {
-inline constexpr FieldNumber kInput = 1, kOutput = 2, kName = 3, kOpType = 4, kAttribute = 5, kDomain = 7,
+inline constexpr FieldNumber kInput = 1, kOutput = 2, kName = 3, kOpType = 4, kAttribute = 5, kDomain = 7, kOverload = 8,
                              kDeviceConfiguration = 10;
 }
 namespace attribute_proto {

@@ -77,7 +77,8 @@ void check_opsets_agree(const Graph& graph, std::string_view leftovers) {
 /// What the file stated, unless the opset has risen and needs more.
 int64_t ir_version_of(const Graph& graph, std::string_view leftovers, std::span<const OpsetImport> opsets) {
   const int64_t stated = integer_of(leftovers, model_proto::kIrVersion);
-  int64_t version = stated > 0 ? stated : ir_version_for(imported_version(opsets, ""));
+  int64_t version =
+      stated > 0 ? stated : std::max(kIrWithOverridableInitializers, ir_version_for(imported_version(opsets, "")));
   for (const RegionId root : graph.roots()) {
     if (is_lifted(graph, root)) version = std::max(version, ir_version_for(imported_version(graph[root].opsets, "")));
   }

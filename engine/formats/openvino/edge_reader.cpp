@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/formats/openvino/leftovers.hpp"
 #include "engine/formats/openvino/region_reader.hpp"
 
@@ -26,7 +28,8 @@ void RegionReader::read_edge(pugi::xml_node edge) {
   const Layer& to = layers_[layer_at(edge, "to-layer")];
   Input& input = inputs_[to.first_input + position_of(input_positions_, to, "to-port", "input")];
   if (input.value) source_.fail(edge, fmt::format("a second edge ends at the same port of layer {:?}", to.name));
-  input = {from.results[position_of(output_positions_, from, "from-port", "output")], producer};
+  input.value = from.results[position_of(output_positions_, from, "from-port", "output")];
+  input.producer = producer;
 }
 
 void RegionReader::connect(const Layer& layer) {
@@ -38,14 +41,26 @@ void RegionReader::connect(const Layer& layer) {
   }
 }
 
+/// OpenVINO ignores the sizes on ports, so people change a Parameter's shape and leave the rest of the file.
+void RegionReader::forget_stale_shapes() {
+  const auto is_stale = [&](const Input& input) {
+    return layers_[input.producer].type == "Parameter" && input.stated &&
+           input.stated != graph_.stated_type(input.value).shape;
+  };
+  if (std::ranges::none_of(inputs_, is_stale)) return;
+  for (const ValueId value : graph_.value_ids()) {
+    if (graph_[value].producer) graph_[value].stated = graph_.store(TensorType{graph_.stated_type(value).element});
+  }
+}
+
 /// What belongs to an output of the model must outlast the layer that computes it.
 void RegionReader::record_source(const Layer& result) {
-  const auto [value, producer] = inputs_[result.first_input];
+  const ValueId value = inputs_[result.first_input].value;
   pugi::xml_node record = pugi::xml_node(result.element).append_child("source");
   set_attribute(record, "name", graph_.name_of(value));
   if (depth_ > 0) return;
   if (source_.number(source_.root(), "version") == 10) {
-    const Layer& from = layers_[producer];
+    const Layer& from = layers_[inputs_[result.first_input].producer];
     const std::string suffix = from.results.size() > 1 ? fmt::format(".{}", from.results.position_of(value)) : "";
     set_attribute(record, "legacy_name", std::string(from.name) + suffix);
   }

@@ -65,6 +65,7 @@ void RegionReader::read(pugi::xml_node net) {
     record_source(layer);
   }
   graph_.set_outputs(region_, outputs);
+  if (depth_ == 0) forget_stale_shapes();
   try {
     schedule(graph_, region_);
   } catch (const Error& cycle) {
@@ -121,8 +122,7 @@ void RegionReader::read_inputs(Layer& layer) {
   pugi::xml_node input = layer.element.child("input");
   for (const pugi::xml_node port : input.children("port")) {
     add_port(input_positions_, layer, port, layer.input_count, layer.input_count);
-    take_type(source_, port);
-    inputs_.emplace_back();
+    inputs_.push_back({.stated = take_type(source_, port).shape});
     ++layer.input_count;
   }
   // Bare ports hold the places of those after them.

@@ -30,7 +30,8 @@ class RegionReader {
   };
   struct Input {
     ValueId value;
-    size_t producer = 0;  ///< In `layers_`.
+    size_t producer = 0;          ///< In `layers_`.
+    std::optional<Shape> stated;  ///< By the port.
   };
   /// A layer's id and a port's.
   using PortKey = std::pair<uint64_t, uint64_t>;
@@ -48,6 +49,7 @@ class RegionReader {
 
   void read_edge(pugi::xml_node edge);
   void connect(const Layer& layer);
+  void forget_stale_shapes();
   void record_source(const Layer& result);
   size_t layer_at(pugi::xml_node edge, const char* end) const;
 

@@ -12,6 +12,8 @@ namespace {
 
 // Of a longer line, only the part around the error is shown.
 constexpr size_t kWidestContext = 120;
+// Placing one takes a pass over the text.
+constexpr size_t kMostErrors = 1000;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 size_t characters_in(std::string_view text) {
@@ -68,6 +70,7 @@ Diagnostic diagnose(const Source& source, std::string_view span, std::string_vie
 }
 
 void Diagnostics::error(const Source& source, std::string_view span, std::string message) {
+  if (errors_.size() >= kMostErrors) return;
   if (places_.insert(span.data()).second) errors_.push_back(diagnose(source, span, "error", std::move(message)));
 }
 

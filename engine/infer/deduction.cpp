@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/language/conversion.hpp"
+#include "engine/language/effort.hpp"
 #include "engine/language/evaluator.hpp"
 #include "engine/language/users_natives.hpp"
 #include "engine/native/registry.hpp"
@@ -15,6 +16,7 @@ namespace {
 // A result is computed only if it is within one of these.
 constexpr size_t kLargestComputed = size_t{64} << 20U;
 constexpr size_t kLargestExpansion = 4;
+constexpr size_t kHighestRank = 64;  // As in NumPy.
 
 std::optional<size_t> static_count(const TensorType& type) {
   const auto extents = static_extents(type);
@@ -65,6 +67,7 @@ class Deduction {
     for (const Datum& type : types->items()) {
       const bool has_type = is_tensor(type) || type.is<TensorType>() || type.is<ElementType>();
       results_.push_back({has_type ? known_.type(type) : TensorType()});
+      limit_rank(results_.back().type);
     }
     return true;
   }
@@ -84,7 +87,8 @@ class Deduction {
       const size_t bytes = result.type.element == ElementType::string
                                ? count.value_or(0) * sizeof(std::string)
                                : packed_size(result.type.element, count.value_or(0));
-      return count && bytes <= std::max(kLargestComputed, kLargestExpansion * operand_bytes);
+      return count && bytes <= std::max(kLargestComputed, kLargestExpansion * operand_bytes) &&
+             effort().can_compute(bytes);
     });
   }
 
@@ -194,6 +198,10 @@ class Deduction {
 };
 
 }  // namespace
+
+void limit_rank(TensorType& type) {
+  if (type.shape && type.shape->size() > kHighestRank) type.shape.reset();
+}
 
 std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
                                               std::optional<size_t> result_count, std::string* objection) try {

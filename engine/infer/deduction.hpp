@@ -10,4 +10,7 @@ namespace regraft::engine {
 std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
                                               std::optional<size_t> result_count, std::string* objection = nullptr);
 
+/// Forgets a shape of absurd rank, which each reader would pay for.
+void limit_rank(TensorType& type);
+
 }  // namespace regraft::engine

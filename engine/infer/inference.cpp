@@ -74,6 +74,7 @@ TensorType Inference::trusted_type(const Value& value) const {
   if (graph_.root_of(value.region) != graph_.main()) return {};
   if (are_stated_shapes_stale_ && !(is_input && is_main)) return {graph_[value.stated].element};
   TensorType type = graph_[value.stated];
+  limit_rank(type);
   for (Dim& size : type.shape ? *type.shape : std::span<Dim>()) {
     if (is_input && is_main) {
       if (const auto symbol = symbols_.find(size.name()); symbol != symbols_.end()) size = symbol->second;

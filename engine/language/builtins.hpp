@@ -33,6 +33,7 @@ struct Builtin {
   Gives gives;
   Sort sort;
   Datum (*function)(const Knowledge& known, Arguments arguments);
+  bool scans = true;  ///< Whether its time grows with the lists that it is given.
 };
 
 inline constexpr Sort kAnything;

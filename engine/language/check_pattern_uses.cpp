@@ -23,6 +23,7 @@ std::shared_ptr<PatternCall> PatternChecker::use(const Definition& definition, c
     expressions_.error(name, fmt::format("`{}` takes {} arguments and no attributes", name.text, parameters.size()));
   }
 
+  if (parameters.empty()) scope_.temporary();  // So that each use counts against the frame.
   auto used = std::make_shared<PatternCall>();
   Scope inner = scope_.sibling();
   inner.on_missing = [&](std::string_view missing) {

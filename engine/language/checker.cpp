@@ -51,7 +51,13 @@ bool Checker::within(const Definition& definition, const std::function<void()>& 
 
 const Function* Checker::function(const Definition& definition) {
   const Tree& tree = *definition.tree;
-  if (const auto found = functions_.find(&tree); found != functions_.end()) return found->second;
+  if (const auto found = functions_.find(&tree); found != functions_.end()) {
+    const auto [checked, depth] = found->second;
+    if (in_progress_.size() + depth > kDeepestCalls) return nullptr;
+    deepest_call_ = std::max(deepest_call_, in_progress_.size() + depth);
+    return checked;
+  }
+  const size_t deepest_before = std::exchange(deepest_call_, in_progress_.size() + 1);
   Function function;
   const bool is_checked = within(definition, [&] {
     Scope scope(function.frame_size);
@@ -67,7 +73,10 @@ const Function* Checker::function(const Definition& definition) {
     function.result = expressions.check(tree[3]);
     note_unused(*definition.file, scope);
   });
-  return is_checked ? functions_[&tree] = &program_.functions.emplace_back(std::move(function)) : nullptr;
+  const size_t depth = deepest_call_ - in_progress_.size();
+  deepest_call_ = std::max(deepest_call_, deepest_before);
+  if (!is_checked) return nullptr;
+  return (functions_[&tree] = {&program_.functions.emplace_back(std::move(function)), depth}).first;
 }
 
 const Fact* Checker::fact(const Definition& definition) {

@@ -63,7 +63,8 @@ class Checker {
   std::optional<RuleNeeds> needs_;
   bool has_replaced_operators_ = false;
   size_t misfits_ = 0;
-  std::map<const syntax::Tree*, const Function*> functions_;
+  std::map<const syntax::Tree*, std::pair<const Function*, size_t>> functions_;  ///< With the depth of its calls.
+  size_t deepest_call_ = 0;
   std::map<const syntax::Tree*, const Fact*> facts_;
   std::map<const syntax::Tree*, Datum> parameters_;
   std::vector<const syntax::Tree*> in_progress_;

@@ -5,11 +5,21 @@
 #include "engine/language/arithmetic.hpp"
 #include "engine/language/builtins.hpp"
 #include "engine/language/conversion.hpp"
+#include "engine/language/effort.hpp"
 
 namespace regraft::engine {
 namespace {
 
 using Form = Expression::Form;
+
+constexpr size_t kStepsPerNode = 128;
+constexpr size_t kStepsPerResult = 8;
+
+Datum paid_for(Datum result) {
+  effort().spend(1);
+  effort().spend_on_items(result);
+  return result;
+}
 
 bool is_single(const Expression& item) { return item.form != Form::spread && item.form != Form::comprehension; }
 
@@ -19,6 +29,7 @@ template <class Work>
 auto Evaluator::attempt(const Work& work) -> std::optional<decltype(work())> {
   is_refused_ = false;
   try {
+    const Effort::Try one_try;
     auto result = work();
     if (!is_refused_) return result;
   } catch (const Declined& declined) {
@@ -82,6 +93,7 @@ bool Evaluator::append_items(std::span<const Expression> expressions, Frame& fra
     }
     const Datum source = known_.items(value_of(expression.form == Form::spread ? parts[0] : parts[2], frame));
     if (source.is<Unknown>()) return false;
+    effort().spend(source.as<List>().size());
     for (const Datum& item : source.as<List>()) {
       if (expression.form == Form::spread) {
         items.push_back(item);
@@ -120,7 +132,7 @@ Datum Evaluator::compute(const Expression& expression, Frame& frame) {
     case Form::list: {
       List items;
       items.reserve(std::max<size_t>(parts.size(), 4));
-      return append_items(parts, frame, items) ? Datum(std::move(items)) : Datum(Unknown());
+      return append_items(parts, frame, items) ? paid_for(std::move(items)) : Datum(Unknown());
     }
     case Form::builtin: return call_builtin(expression, frame);
     case Form::function: return call_function(expression, frame);
@@ -149,7 +161,8 @@ Datum Evaluator::call_builtin(const Expression& call, Frame& frame) {
   const auto apply = [&](Arguments arguments) {
     if (is_refused_) return Datum(Unknown());
     require(arguments.size() >= builtin.fewest && arguments.size() <= builtin.most, "a wrong number of arguments");
-    return builtin.function(known_, arguments);
+    for (const Datum& argument : builtin.scans ? arguments : Arguments()) effort().spend_on_items(argument);
+    return paid_for(builtin.function(known_, arguments));
   };
   if (parts.size() == 1 && is_single(parts[0])) return apply(std::array{value_of(parts[0], frame)});
   if (parts.size() == 2 && is_single(parts[0]) && is_single(parts[1]))
@@ -164,6 +177,7 @@ Datum Evaluator::call_function(const Expression& call, Frame& frame) {
   if (!append_items(call.operands, frame, own) || is_refused_) return Unknown();
   require(own.size() == function.parameters.size(), "a wrong number of arguments");
   own.resize(function.frame_size);
+  effort().spend(1 + function.frame_size);
   for (const Line& line : function.lines) {
     const Truth passes = execute(line, own);
     is_refused_ = is_refused_ || passes == false;
@@ -181,10 +195,14 @@ Datum Evaluator::call_native(const Expression& call, Frame& frame) {
     const NativeParameter& parameter = native.parameters[position];
     Datum& argument = arguments[position];
     if (argument.is<None>() && parameter.optional) continue;
+    effort().spend_on_items(argument);
     argument = convert(known_, argument, parameter.sort);
     if (argument.is<Unknown>()) return Unknown();
   }
-  return native.call(arguments);
+  effort().compute_recipes(arguments);
+  Datum result = native.call(arguments);
+  effort().compute_growth(arguments, result);
+  return result;
 }
 
 List Evaluator::build_node(const Expression& node, Frame& frame, std::optional<size_t> result_count) {
@@ -200,7 +218,9 @@ List Evaluator::build_node(const Expression& node, Frame& frame, std::optional<s
   } else {
     request.family = std::get<const OperatorFamily*>(node.callee);
   }
-  return builder().build_node(request);
+  List results = builder().build_node(request);
+  effort().spend(kStepsPerNode + (kStepsPerResult * results.size()));
+  return results;
 }
 
 Datum Evaluator::build_body(const GraphLiteral& graph, Frame& frame) {

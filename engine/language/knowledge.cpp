@@ -3,6 +3,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "engine/language/conversion.hpp"
+#include "engine/language/effort.hpp"
 #include "engine/native/registry.hpp"
 
 namespace regraft::engine {
@@ -19,6 +20,15 @@ Datum unknown_elements(const TensorType& type) {
   return count && *count <= kMostSymbolicElements ? Datum(List(*count, Unknown())) : Datum(Unknown());
 }
 
+/// It does not decline, since it also runs outside of expressions.
+Datum listed(const Tensor& tensor) {
+  const size_t computed = tensor.is_deferred() ? tensor.byte_size() : 0;
+  if (tensor.count() > kLongestList || !effort().can_compute(computed)) return Unknown();
+  effort().take_steps(tensor.count());
+  effort().compute(computed);
+  return elements_of(tensor);
+}
+
 size_t hash_of_facts(const ValueFacts& facts) {
   if (facts.constant) return facts.constant.sample_hash();
   size_t hash = boost::hash_value(std::tie(facts.type.element, facts.elements));
@@ -32,7 +42,10 @@ bool differ(const ValueFacts& a, const ValueFacts& b) {
   return a.type != b.type || !a.constant != !b.constant || a.elements != b.elements;
 }
 
-Knowledge::Knowledge(const Graph& graph) : graph_(graph), ids_(graph.value_ids().size(), kNoFacts) { add({}); }
+Knowledge::Knowledge(const Graph& graph) : graph_(graph), ids_(graph.value_ids().size(), kNoFacts) {
+  add({});
+  effort().begin(graph);
+}
 
 FactsId Knowledge::add(ValueFacts facts) {
   if (facts.constant && facts.constant.count() > kMostSymbolicElements) {
@@ -89,12 +102,12 @@ Tensor Knowledge::constant(const Datum& datum) const {
 
 Datum Knowledge::items(const Datum& datum) const {
   if (datum.is<List>() || datum.is<Unknown>()) return datum;
-  if (const auto* contents = datum.get_if<Tensor>()) return elements_of(*contents);
+  if (const auto* contents = datum.get_if<Tensor>()) return listed(*contents);
   require(datum.is<ValueId>(), "this is no list");
   const Entry& entry = entries_[id_of(datum.as<ValueId>())];
   const ValueFacts& facts = entry.facts;
   if (facts.elements.is<List>()) return facts.elements;
-  if (facts.constant && facts.constant.count() > kMostSymbolicElements) return elements_of(facts.constant);
+  if (facts.constant && facts.constant.count() > kMostSymbolicElements) return listed(facts.constant);
   if (entry.items.is<None>()) entry.items = facts.constant ? elements_of(facts.constant) : unknown_elements(facts.type);
   return entry.items;
 }

@@ -5,6 +5,7 @@
 #include "engine/language/arithmetic.hpp"
 #include "engine/language/builtins.hpp"
 #include "engine/language/conversion.hpp"
+#include "engine/language/effort.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -93,7 +94,7 @@ Datum range(const Knowledge& known, Arguments arguments) {
   require(step != 0, "a range needs a step");
   const Dim count = Dim(0) - floor_divide(start - end, step);
   if (!count.is_static()) return Unknown();
-  require(count.value() <= static_cast<int64_t>(kLongestList), "a list is too long");
+  effort().require_length(std::max<int64_t>(count.value(), 0));
   List items;
   for (int64_t position = 0; position < count.value(); ++position) items.emplace_back(start + step * position);
   return items;
@@ -102,7 +103,8 @@ Datum range(const Knowledge& known, Arguments arguments) {
 Datum repeat(const Knowledge& known, Arguments arguments) {
   const Dim count = as_dim(known.scalar(arguments[1]));
   if (!count.is_static()) return Unknown();
-  require(count.value() >= 0 && count.value() <= static_cast<int64_t>(kLongestList), "a list cannot have that length");
+  require(count.value() >= 0, "a list cannot have that length");
+  effort().require_length(count.value());
   return List(static_cast<size_t>(count.value()), arguments[0]);
 }
 
@@ -112,7 +114,7 @@ Datum concat(const Knowledge& known, Arguments lists) {
     const Datum items = known.items(list);
     if (items.is<Unknown>()) return Unknown();
     joined.insert(joined.end(), items.as<List>().begin(), items.as<List>().end());
-    require(joined.size() <= kLongestList, "a list is too long");
+    effort().require_length(joined.size());
   }
   return joined;
 }
@@ -158,11 +160,11 @@ Datum broadcast_shapes(const Knowledge& known, Arguments shapes) {
 }
 
 constexpr auto kBuiltins = std::to_array<Builtin>({
-    {"[]", 1, kAnyNumber, Takes::list, Gives::stated, kAnything, index},
+    {"[]", 1, kAnyNumber, Takes::list, Gives::stated, kAnything, index, false},
     {"[sizes]", 1, kAnyNumber, Takes::element_type, Gives::stated, kTensorType, with_sizes},
-    {"[:]", 3, 3, Takes::list, Gives::first, kAnything, on_items<slice>},
+    {"[:]", 3, 3, Takes::list, Gives::first, kAnything, on_items<slice>, false},
     {"in", 2, 2, Takes::list, Gives::stated, kBoolean, on_items<contains>},
-    {"len", 1, 1, Takes::list, Gives::stated, kInteger, length},
+    {"len", 1, 1, Takes::list, Gives::stated, kInteger, length, false},
     {"index_of", 2, 2, Takes::list, Gives::stated, kInteger, on_items<index_of>},
     {"range", 1, 3, Takes::numbers, Gives::stated, kInteger.list(), range},
     {"repeat", 2, 2, Takes::anything, Gives::repeated, kAnything, repeat},

@@ -5,6 +5,7 @@
 #include "engine/language/arithmetic.hpp"
 #include "engine/language/builtins.hpp"
 #include "engine/language/conversion.hpp"
+#include "engine/language/effort.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -60,6 +61,9 @@ Datum tensor(const Knowledge& known, Arguments arguments) {
   const Datum numbers = known.plain(arguments[1]);
   const auto extents = static_extents(type);
   if (type.element == ElementType::unknown || (arguments[0].is<TensorType>() && !extents)) return Unknown();
+  const size_t count = extents ? element_count(*extents).value_or(0) : 0;
+  effort().compute(type.element == ElementType::string ? count * sizeof(std::string)
+                                                             : packed_size(type.element, count));
   const Tensor made = extents ? make_tensor(type.element, *extents, numbers) : make_tensor(numbers, type.element);
   return made ? Datum(made) : Datum(Unknown());
 }
@@ -68,6 +72,7 @@ Datum tensor(const Knowledge& known, Arguments arguments) {
 template <class Test>
 bool all_elements(const Tensor& constant, Test test) {
   if (constant.count() == 0 || constant.type() == ElementType::string) return false;
+  if (constant.is_deferred()) effort().compute(constant.byte_size());
   const Bytes bytes = constant.bytes();
   for (size_t index = 0, count = constant.count(); index < count; ++index) {
     const Datum element = element_at(constant.type(), bytes.data(), index);

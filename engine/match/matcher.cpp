@@ -5,12 +5,14 @@
 
 #include "engine/graph/order.hpp"
 #include "engine/language/conversion.hpp"
+#include "engine/language/effort.hpp"
 
 namespace regraft::engine {
 namespace {
 
 // If each of a value's readers gathered all the others in vain, that would take quadratic time.
 constexpr uint32_t kMostFruitlessGatherings = 32;
+constexpr size_t kStepsPerVariant = 4;
 
 Datum result_of(const Graph& graph, const Node& node, size_t position) {
   const bool exists = position < node.results.size() && graph[node.results[position]].kind != ValueKind::omitted;
@@ -45,7 +47,10 @@ bool Matcher::complete(const Candidate& candidate, NodeId root, Frame& frame) {
       std::ranges::any_of(variant.actions, [](const Action& action) { return action.variants != nullptr; });
   if (!can_grow && !are_sole_readers(0, region)) return false;
   if (frame.size() < candidate.rule->frame_size) frame.resize(candidate.rule->frame_size);
-  const bool is_complete = run(variant, subject, {root, frame}) && (!can_grow || are_sole_readers(0, region));
+  const Effort::Try one_try;
+  const bool is_complete =
+      run(variant, subject, {root, frame}) && !effort().is_spent() && (!can_grow || are_sole_readers(0, region));
+  if (effort().is_spent()) effort().report(*candidate.rule, graph_, root);
   if (is_complete) fruitful_gathering_ = last_gathering_;
   last_gathering_.reset();
   return is_complete;
@@ -68,6 +73,7 @@ bool Matcher::proves(const Fact& fact, ValueId value) {
 bool Matcher::match_any(const Variants& variants, const Datum& subject, const Attempt& attempt, const Rest* rest) {
   const size_t outer_count = matched_.size();
   for (const Variant& variant : variants) {
+    if (!effort().take_steps(kStepsPerVariant)) return false;
     if (!passes(book_.tests(), inference_, variant, subject)) {
       observer_->missed_structure({variant, subject, outer_count});
       continue;

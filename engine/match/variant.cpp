@@ -12,8 +12,11 @@ namespace {
 constexpr size_t kMostVariants = 4096;
 // Nested named patterns multiply their variants. An argument with more than this many stays out of the product.
 constexpr size_t kMostInlinedVariants = 4;
+// Building the automaton recurses over them.
+constexpr size_t kMostChecks = 4096;
 
 struct TooManyVariants {};
+struct TooManyChecks {};
 
 template <class Item>
 void append_to_all(Variants& variants, std::vector<Item> Variant::* member, const Item& item) {
@@ -72,6 +75,8 @@ class Lowering {
 
  private:
   void require(Test test, Datum expected, std::string_view span, Variants& variants) {
+    const auto is_full = [](const Variant& variant) { return variant.checks.size() >= kMostChecks; };
+    if (std::ranges::any_of(variants, is_full)) throw TooManyChecks();
     append_to_all(variants, &Variant::checks, {tests_.intern(std::move(test)), std::move(expected), span});
   }
 
@@ -251,6 +256,9 @@ PatternBook::PatternBook(const Program& program) {
     } catch (const TooManyVariants&) {
       throw Error(fmt::format("{}: `{}` can match in over {} ways; split it, or move a part into a fact",
                               place_of(*origin.source, origin.span), origin.span, kMostVariants));
+    } catch (const TooManyChecks&) {
+      throw Error(fmt::format("{}: `{}` checks over {} things in one match; gather operands with `each`",
+                              place_of(*origin.source, origin.span), origin.span, kMostChecks));
     }
     return variants;
   };

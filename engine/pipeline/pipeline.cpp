@@ -1,6 +1,7 @@
 #include "engine/pipeline/pipeline.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include <array>
@@ -14,6 +15,9 @@ namespace regraft::engine {
 namespace {
 
 constexpr size_t kMostExtensions = 16;
+// Aliases could otherwise repeat names without bound.
+constexpr size_t kMostNames = 10'000;
+constexpr size_t kLongestName = 4096;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr auto kPipelineKeys = std::to_array<std::string_view>({"dialect", "extends", "rules", "phases"});
 constexpr auto kPhaseKeys =
@@ -59,6 +63,8 @@ class PipelineReader {
     YAML::Node root;
     try {
       root = YAML::Load(source.text);
+    } catch (const YAML::DeepRecursion& failure) {
+      return error(mention(source, failure.mark, ""), "this nests too deep");
     } catch (const YAML::Exception& failure) {
       return error(mention(source, failure.mark, ""), failure.msg);
     }
@@ -129,9 +135,14 @@ class PipelineReader {
     return found;
   }
 
-  static Mention mention(const syntax::Source& source, const YAML::Mark& mark, const std::string& name) {
+  Mention mention(const syntax::Source& source, const YAML::Mark& mark, const std::string& name) {
     const size_t offset = std::min(static_cast<size_t>(std::max(mark.pos, 0)), source.text.size());
-    return {name, &source, std::string_view(source.text).substr(offset, name.size())};
+    const std::string_view span = std::string_view(source.text).substr(offset, name.size());
+    if (++name_count_ > kMostNames || name.size() > kLongestName) {
+      throw Error(fmt::format("{}: a pipeline holds at most {} names of up to {} bytes, those of aliases included",
+                              place_of(source, span), kMostNames, kLongestName));
+    }
+    return {name, &source, span};
   }
 
   void error(const Mention& where, std::string message) {
@@ -144,6 +155,7 @@ class PipelineReader {
   syntax::Diagnostics diagnostics_;
   std::vector<PhaseEntry> phases_;
   Pipeline pipeline_;
+  size_t name_count_ = 0;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <regraft/error.hpp>
 
 #include "engine/graph/names.hpp"
+#include "engine/language/effort.hpp"
 #include "engine/language/users_natives.hpp"
 #include "engine/native/registry.hpp"
 #include "engine/rewrite/lifter.hpp"
@@ -121,8 +122,10 @@ std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
   const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
   if (candidate.rule->rounds && is_sensitive(graph_[root].results[0])) return Refusal::rounds;
   Replacement replacement;
-  if (!build_replacement(candidate, root, replacement) || !has_same_types(replacement, *candidate.rule, root))
+  if (!build_replacement(candidate, root, replacement) || !has_same_types(replacement, *candidate.rule, root)) {
+    effort().report(*candidate.rule, graph_, root);
     return Refusal::unbuilt;
+  }
   if (!candidate.rule->grows && !editor_.budget.affords(editor_.growth_of(replacement))) return Refusal::too_large;
   if (candidate.rule->rounds && std::ranges::any_of(replacement.old_values, is_sensitive)) return Refusal::rounds;
   if (!editor_.replace(replacement, root)) return Refusal::impossible;

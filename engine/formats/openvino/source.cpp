@@ -9,6 +9,21 @@
 #include "regraft/error.hpp"
 
 namespace regraft::engine::openvino {
+namespace {
+
+// Each level is indented when it is written, so the output would grow with the square of the depth.
+constexpr int kDeepestElement = 256;
+
+struct DepthGauge : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    last = node;
+    return depth() < kDeepestElement;
+  }
+
+  pugi::xml_node last;
+};
+
+}  // namespace
 
 Source::Source(const std::filesystem::path& path) : file_(path), buffer_(file_.bytes().size(), '\0') {
   file_.read(0, std::as_writable_bytes(std::span(buffer_)));
@@ -17,6 +32,9 @@ Source::Source(const std::filesystem::path& path) : file_(path), buffer_(file_.b
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(buffer_.data(), buffer_.size(), kParseOptions);
   has_offsets_ = parsed.encoding == pugi::encoding_utf8;
   if (!parsed) fail_at(parsed.offset, fmt::format("malformed XML: {}", parsed.description()));
+  if (DepthGauge gauge; !document_.traverse(gauge)) {
+    fail(gauge.last, fmt::format("the elements nest more than {} deep", kDeepestElement));
+  }
 }
 
 size_t Source::size() const { return file_.bytes().size() + (weights_ ? weights_->bytes().size() : 0); }

@@ -10,6 +10,9 @@
 namespace regraft::engine::kernels {
 namespace {
 
+// Budgets count bytes, so time must follow them.
+constexpr int64_t kMostProductsPerElement = 1024;
+
 /// There is a run for each of `factors`, and then one for the `sums` that their products are added to.
 template <class T>
 void multiply_add(std::span<const Run> runs, int64_t length, const std::vector<std::vector<T>>& factors, T* sums) {
@@ -49,7 +52,9 @@ Tensor contract(const std::vector<Tensor>& operands, const std::vector<Integers>
 
   Walk walk;
   for (const auto& [label, size] : sizes) walk.extents.push_back(size);
-  count_of(walk.extents);
+  int64_t elements = count;
+  for (const Tensor& operand : operands) elements += static_cast<int64_t>(operand.count());
+  require(count_of(walk.extents) <= kMostProductsPerElement * elements, "this takes too many products");
   for (size_t k = 0; k < labels.size(); ++k) {
     const Extents& own = k < operands.size() ? operands[k].extents() : extents;
     const Integers strides = broadcast_layout(own, own).strides;

@@ -72,7 +72,8 @@ void Effort::give_up(const char* cause) {
 
 void Effort::report(const Rule& rule, const Graph& graph, NodeId root) const {
   if (!is_spent() || rule.origin.is_built_in) return;
-  throw Error(fmt::format("the rule {} ({}) is past a limit at {}: {}", rule.name.empty() ? rule.origin.span : rule.name,
+  throw Error(fmt::format("the rule {} ({}) is past a limit at {}: {}",
+                          rule.name.empty() ? rule.origin.span : rule.name,
                           place_of(*rule.origin.source, rule.origin.span), describe(graph, root),
                           cause_ != nullptr ? cause_ : fmt::format("it takes over {} steps", steps_per_try_)));
 }

@@ -63,7 +63,7 @@ Datum tensor(const Knowledge& known, Arguments arguments) {
   if (type.element == ElementType::unknown || (arguments[0].is<TensorType>() && !extents)) return Unknown();
   const size_t count = extents ? element_count(*extents).value_or(0) : 0;
   effort().compute(type.element == ElementType::string ? count * sizeof(std::string)
-                                                             : packed_size(type.element, count));
+                                                       : packed_size(type.element, count));
   const Tensor made = extents ? make_tensor(type.element, *extents, numbers) : make_tensor(numbers, type.element);
   return made ? Datum(made) : Datum(Unknown());
 }

@@ -106,7 +106,10 @@ COSTLY = {
     "pad": (f"y = Pad({ONE}, {integers([TERA, TERA])})", "Pad"),
     "overflow": (f"y = Size(ConstantOfShape({integers([2**62, 4])}))", "Size"),
     "doubling": (f"const a0 = {ONE}\n" + lines("a{0} = Concat(a{1}, a{1}) {{axis: 0}}", 40) + "y = Cos(a40)", "Cos"),
-    "long chain": (f"a0 = Expand({ONE}, {integers([2**24])})\n" + lines("a{0} = Cos(a{1})", 999) + "y = Sin(a999)", "Sin"),
+    "long chain": (
+        f"a0 = Expand({ONE}, {integers([2**24])})\n" + lines("a{0} = Cos(a{1})", 999) + "y = Sin(a999)",
+        "Sin",
+    ),
     "many fills": (
         lines("a{0} = ReduceMax(ConstantOfShape(tensor(i64, [16000{0:03}])))", 999) + f"y = Sum({lines('a{0},', 999)})",
         "ReduceMax",
@@ -224,7 +227,10 @@ RULES = {
     ),
     "facts multiply": (guarded("f(x)", "fact f {" + " | y where f(y)\n" * 30 + "}"), "steps"),
     "arms multiply": (
-        "pattern P(x) {" + " | x" * 30 + " }\n" + f"rule mine {{ Abs({nested('P(', ')', 9, 'y')}) if y.rank > 5 => y }}",
+        "pattern P(x) {"
+        + " | x" * 30
+        + " }\n"
+        + f"rule mine {{ Abs({nested('P(', ')', 9, 'y')}) if y.rank > 5 => y }}",
         "steps",
     ),
     "endless": ("rule mine { Abs(x) => Abs(Cos(x)) }", "keep firing"),

@@ -23,7 +23,7 @@ SOURCES = {
 }
 EDGES = [-1, 0, 65, 2**31 - 1, 2**32, 2**56, 2**63 - 1, -(2**63)]
 DEFINITION = re.compile(r"^(?=[a-z])", re.M)
-DEFINED = re.compile(r'(?:rule|pattern|fact|fn|op|trait|param) ([\w.| ]*?) *(?:[({=:\n]|priority|rounds|grows)')
+DEFINED = re.compile(r"(?:rule|pattern|fact|fn|op|trait|param) ([\w.| ]*?) *(?:[({=:\n]|priority|rounds|grows)")
 WORD = re.compile(r"[A-Za-z_]\w*(?:\.[a-z]\w*)*(?:\.[A-Z]\w*)|\w+")
 
 

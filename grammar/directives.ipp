@@ -23,6 +23,7 @@ struct TooDeep {
 };
 
 struct Builder {
+  Forest forest;
   std::vector<Tree> stack;
   Position token_end = nullptr;  ///< Before the blanks that follow the last token.
   uint16_t depth = 0;
@@ -30,13 +31,11 @@ struct Builder {
   /// Makes one tree of all from `first_child` on.
   void reduce(Form form, size_t first_child, Position begin) {
     const auto first = stack.begin() + static_cast<std::ptrdiff_t>(first_child);
-    Tree tree{.form = form,
-              .text = {begin, std::max(begin, token_end)},
-              .children = {std::make_move_iterator(first), std::make_move_iterator(stack.end())}};
+    Tree tree{.form = form, .text = {begin, std::max(begin, token_end)}, .children = forest.keep({first, stack.end()})};
     for (const Tree& child : tree.children) tree.height = std::max<uint16_t>(tree.height, child.height + 1);
     if (tree.height > 2 * kDeepestNesting) throw TooDeep{begin};
     stack.erase(first, stack.end());
-    stack.push_back(std::move(tree));
+    stack.push_back(tree);
   }
 };
 

@@ -217,22 +217,21 @@ void reporting(const Source& source, Position last, Diagnostics& diagnostics, co
 
 }  // namespace
 
-std::optional<Tree> parse_part(const Source& source, Part part, Diagnostics& diagnostics) {
+Forest parse_part(const Source& source, Part part, Diagnostics& diagnostics) {
   Position first = source.text.data();
   const Position last = first + source.text.size();
   skip_blanks(first, last);
   Builder builder;
-  std::optional<Tree> tree;
   const auto whole = [&](const auto& subject) {
     x3::parse(first, last, x3::with<Builder>(builder)[x3::eps > subject > labelled("nothing more", x3::eoi)]);
-    tree = std::move(builder.stack.back());
+    builder.forest.trees = builder.forest.keep({&builder.stack.back(), 1});
   };
   reporting(source, last, diagnostics,
             [&] { part == Part::pattern ? whole(grammar::arm) : whole(grammar::expression); });
-  return tree;
+  return std::move(builder.forest);
 }
 
-std::vector<Tree> parse(const Source& source, Tests tests, Diagnostics& diagnostics) {
+Forest parse(const Source& source, Tests tests, Diagnostics& diagnostics) {
   Position first = source.text.data();
   const Position last = first + source.text.size();
   if (source.text.find('\0') != std::string::npos) {
@@ -258,18 +257,19 @@ std::vector<Tree> parse(const Source& source, Tests tests, Diagnostics& diagnost
                         complaint("a definition such as `rule`", keyword) + did_you_mean(keyword, kDefinitionKeywords));
     });
     if (is_parsed) {
-      definitions.push_back(std::move(builder.stack.back()));
+      definitions.push_back(builder.stack.back());
       continue;
     }
     // Its name is kept, so that its uses are not reported as errors too.
     if (!builder.stack.empty()) {
-      Tree& head = builder.stack.front();
-      definitions.push_back(
-          {.form = Form::broken, .children = head.form == Form::list ? head.children : std::vector{head}});
+      const Tree& head = builder.stack.front();
+      definitions.push_back({.form = Form::broken,
+                             .children = head.form == Form::list ? head.children : builder.forest.keep({&head, 1})});
     }
     first = next_definition(begin, last);
   }
-  return definitions;
+  builder.forest.trees = builder.forest.keep(definitions);
+  return std::move(builder.forest);
 }
 
 }  // namespace regraft::syntax

@@ -11,11 +11,11 @@ namespace regraft::syntax {
 enum class Tests : uint8_t { parse, skip };
 
 /// The definitions of a rules file. After a syntax error, parsing goes on at the next definition.
-std::vector<Tree> parse(const Source& source, Tests tests, Diagnostics& diagnostics);
+Forest parse(const Source& source, Tests tests, Diagnostics& diagnostics);
 
 enum class Part : uint8_t { pattern, expression };
 
-/// A text that holds only that, as an argument of a command does. A pattern is an arm. Nothing after an error.
-std::optional<Tree> parse_part(const Source& source, Part part, Diagnostics& diagnostics);
+/// A text that holds only that, as an argument of a command does. A pattern is an arm. No tree after an error.
+Forest parse_part(const Source& source, Part part, Diagnostics& diagnostics);
 
 }  // namespace regraft::syntax

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -81,8 +82,8 @@ enum class Form : uint8_t {
 struct Tree {
   Form form = Form::name;
   uint16_t height = 0;
-  std::string_view text;  ///< Its span in the source.
-  std::vector<Tree> children;
+  std::string_view text;           ///< Its span in the source.
+  std::span<const Tree> children;  ///< They lie in a Forest.
 
   const Tree& operator[](size_t position) const { return children[position]; }
   [[nodiscard]] size_t size() const { return children.size(); }
@@ -91,6 +92,20 @@ struct Tree {
     const auto found = std::ranges::find(children, wanted, &Tree::form);
     return found == children.end() ? nullptr : &*found;
   }
+};
+
+/// Trees, with the memory of all beneath them. It can be moved, and they stay where they are.
+struct Forest {
+  Forest() = default;
+  Forest(Forest&&) noexcept = default;
+  Forest& operator=(Forest&&) noexcept = default;
+  ~Forest() = default;
+
+  /// Copies, which lie side by side.
+  std::span<const Tree> keep(std::span<const Tree> siblings);
+
+  std::span<const Tree> trees;
+  std::vector<std::vector<Tree>> storage;
 };
 
 }  // namespace regraft::syntax

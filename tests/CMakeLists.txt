@@ -13,6 +13,10 @@ add_executable(regraft_thread_test EXCLUDE_FROM_ALL threads/shared_rules_test.cp
 target_link_libraries(regraft_thread_test PRIVATE regraft_api doctest::doctest)
 set_target_properties(regraft_thread_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_executable(regraft_stopwatch EXCLUDE_FROM_ALL bench/stopwatch.cpp)
+target_link_libraries(regraft_stopwatch PRIVATE regraft_api)
+set_target_properties(regraft_stopwatch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 add_subdirectory(fuzz)
 
 # The examples are projects of their own. They are targets here so that they are linted.

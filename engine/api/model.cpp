@@ -71,13 +71,9 @@ std::string Model::text() const { return engine::text::print(state_->graph); }
 
 std::map<std::string, size_t> Model::operator_counts() const {
   const engine::Graph& graph = state_->graph;
-  std::vector<size_t> by_id(graph.operator_ids().size());
-  for (const engine::NodeId node : graph.node_ids()) {
-    if (graph[node].alive && !graph[node].is_sink()) ++by_id[graph[node].op.index()];
-  }
   std::map<std::string, size_t> counts;
   for (const engine::OperatorId op : graph.operator_ids()) {
-    if (by_id[op.index()] > 0) counts[qualified_name(graph[op])] += by_id[op.index()];
+    if (graph.count_of(op) > 0) counts[qualified_name(graph[op])] += graph.count_of(op);
   }
   return counts;
 }

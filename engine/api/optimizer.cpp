@@ -82,12 +82,11 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options, const M
   Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
-  Needless needless{.upgrades = !options.opset};
-  // Users' rules, and lifting, may bring any operator into the graph.
-  if (model != nullptr && files.empty() && options.rule_texts.empty() && !options.opset) {
+  Needless needless{.rules = options.only_rule_files || pipeline.phases.empty(), .upgrades = !options.opset};
+  if (model != nullptr) {
     needless.operators_but.emplace();
     for (const auto& [name, count] : model->operator_counts()) needless.operators_but->push_back(name);
-    needless.opsets_after = newest_opset_of(model->state_->graph);
+    needless.opsets_after = std::max(newest_opset_of(model->state_->graph), options.opset.value_or(0));
   }
   auto program = load_with_built_in({.dialect = dialect,
                                      .files = read_sources(files, options.rule_texts),

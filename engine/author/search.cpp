@@ -68,9 +68,9 @@ std::vector<NodeId> possible_roots(Graph& graph, const Variants& variants) {
     for (const Declaration* each : variant.root->candidates)
       operators.emplace(each->family->domain, each->family->name);
   }
-  std::vector<NodeId> roots = number_nodes(graph);
-  std::erase_if(roots, [&](NodeId node) {
-    return graph[node].is_sink() || !operators.contains({graph[graph[node].op].domain, graph[graph[node].op].name});
+  std::vector<NodeId> roots;
+  number_nodes(graph, [&](NodeId node) {
+    if (operators.contains({graph[graph[node].op].domain, graph[graph[node].op].name})) roots.push_back(node);
   });
   return roots;
 }

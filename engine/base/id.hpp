@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <utility>
 #include <vector>
+
+#include "engine/base/huge_pages.hpp"
 
 namespace regraft::engine {
 
@@ -60,8 +63,10 @@ template <class IdType, class T>
 class IdTable {
  public:
   IdTable() = default;
-  IdTable(IdTable&& other) noexcept : blocks_(std::move(other.blocks_)), size_(std::exchange(other.size_, 0)) {}
+  IdTable(IdTable&& other) noexcept
+      : chunks_(std::move(other.chunks_)), blocks_(std::move(other.blocks_)), size_(std::exchange(other.size_, 0)) {}
   IdTable& operator=(IdTable&& other) noexcept {
+    std::swap(chunks_, other.chunks_);
     std::swap(blocks_, other.blocks_);
     std::swap(size_, other.size_);
     return *this;
@@ -69,8 +74,8 @@ class IdTable {
   ~IdTable() = default;
 
   IdType add(T item) {
-    if (size_ % kBlockSize == 0) blocks_.emplace_back().reserve(kBlockSize);
-    blocks_.back().push_back(std::move(item));
+    if (size_ % kBlockSize == 0) add_block();
+    chunks_.back().push_back(std::move(item));
     return IdType(size_++);
   }
   /// For side tables, which learn of an id after it was made.
@@ -91,8 +96,19 @@ class IdTable {
 
  private:
   static constexpr size_t kBlockSize = 256;
+  static constexpr size_t kLargestChunk = size_t{1} << 20U;
 
-  std::vector<std::vector<T>> blocks_;
+  void add_block() {
+    if (chunks_.empty() || chunks_.back().size() + kBlockSize > chunks_.back().capacity()) {
+      std::vector<T>& chunk = chunks_.emplace_back();
+      chunk.reserve(std::clamp(size_, kBlockSize, kLargestChunk));
+      prefer_huge_pages(chunk.data(), chunk.capacity() * sizeof(T));
+    }
+    blocks_.push_back(chunks_.back().data() + chunks_.back().size());
+  }
+
+  std::vector<std::vector<T>> chunks_;  ///< Each is as large as all before it, and never moves.
+  std::vector<T*> blocks_;              ///< Equal parts of the chunks, so that finding an item takes no search.
   size_t size_ = 0;
 };
 

@@ -17,11 +17,6 @@ const Attribute* Graph::attribute(NodeId node, std::string_view name) const {
   return found == attributes.end() ? nullptr : &*found;
 }
 
-bool Graph::encloses(RegionId outer, RegionId inner) const {
-  while (inner && inner != outer) inner = regions_[inner].parent;
-  return inner == outer;
-}
-
 std::vector<ValueId> Graph::operands(NodeId node) const {
   std::vector<ValueId> values;
   values.reserve(nodes_[node].operands.size());
@@ -29,9 +24,9 @@ std::vector<ValueId> Graph::operands(NodeId node) const {
   return values;
 }
 
-std::vector<RegionId> Graph::bodies(NodeId node) const {
+std::vector<RegionId> Graph::bodies_among(const Attributes& attributes) {
   std::vector<RegionId> found;
-  for (const Attribute& attribute : attributes_of(node)) {
+  for (const Attribute& attribute : attributes) {
     for (const Datum& item : attribute.value.items()) {
       if (!item.is<RegionId>()) break;
       found.push_back(item.as<RegionId>());
@@ -43,6 +38,7 @@ std::vector<RegionId> Graph::bodies(NodeId node) const {
 OperatorId Graph::intern(const Operator& op) {
   if (const auto found = operator_ids_.find(op); found != operator_ids_.end()) return found->second;
   const Operator own{intern(op.domain), intern(op.name), op.version};
+  operator_counts_.push_back(0);
   return operator_ids_[own] = operators_.add(own);
 }
 
@@ -92,6 +88,7 @@ ValueId Graph::add_draft(RegionId region, Tensor constant) {
 void Graph::attach(NodeId draft) {
   Node& node = nodes_[draft];
   node.alive = true;
+  ++operator_counts_[node.op.index()];
   for (const UseId use : node.operands) link(use, uses_[use].value);
   for (const ValueId result : node.results) values_[result].alive = true;
   for (const RegionId body : bodies(draft)) regions_[body].owner = draft;
@@ -101,6 +98,11 @@ void Graph::attach(NodeId draft) {
 void Graph::attach(ValueId constant) {
   values_[constant].alive = true;
   regions_[values_[constant].region].stored.push_back(constant);
+}
+
+void Graph::set_operator(NodeId node, OperatorId op) {
+  --operator_counts_[std::exchange(nodes_[node].op, op).index()];
+  ++operator_counts_[op.index()];
 }
 
 void Graph::set_operand(NodeId node, size_t position, ValueId value) {
@@ -140,6 +142,7 @@ void Graph::remove_node(NodeId node, std::vector<ValueId>& released) {
     unlink(use);
   }
   for (const ValueId result : removed.results) values_[result].alive = false;
+  if (removed.alive && !removed.is_sink()) --operator_counts_[removed.op.index()];
   removed.alive = false;
   discard(node);
 }
@@ -167,25 +170,26 @@ void Graph::hoist(RegionId body) {
   }
 }
 
-void Graph::link(UseId use, ValueId value) {
+inline void Graph::link(UseId id, ValueId value) {
   if (!value) return;
+  Use& use = uses_[id];
   Value& used = values_[value];
-  uses_[use].value = value;
-  uses_[use].next = used.first_use;
-  if (used.first_use) uses_[used.first_use].previous = use;
-  used.first_use = use;
+  use.value = value;
+  use.next = std::exchange(used.first_use, id);
+  if (use.next) uses_[use.next].previous = id;
   ++used.use_count;
-  if (nodes_[uses_[use].user].is_sink()) ++used.sink_use_count;
+  if (nodes_[use.user].is_sink()) ++used.sink_use_count;
 }
 
-void Graph::unlink(UseId use) {
-  const Use old = std::exchange(uses_[use], {.user = uses_[use].user});
-  if (!old.value) return;
-  Value& used = values_[old.value];
-  (old.previous ? uses_[old.previous].next : used.first_use) = old.next;
-  if (old.next) uses_[old.next].previous = old.previous;
+inline void Graph::unlink(UseId id) {
+  Use& use = uses_[id];
+  if (!use.value) return;
+  Value& used = values_[use.value];
+  (use.previous ? uses_[use.previous].next : used.first_use) = use.next;
+  if (use.next) uses_[use.next].previous = use.previous;
   --used.use_count;
-  if (nodes_[old.user].is_sink()) --used.sink_use_count;
+  if (used.sink_use_count > 0 && nodes_[use.user].is_sink()) --used.sink_use_count;
+  use = {.user = use.user};
 }
 
 TensorType evident_type(const Graph& graph, ValueId value) {

@@ -156,7 +156,13 @@ class Graph {
     return region;
   }
   /// Whether `inner` is `outer` or lies within it.
-  [[nodiscard]] bool encloses(RegionId outer, RegionId inner) const;
+  [[nodiscard]] bool encloses(RegionId outer, RegionId inner) const {
+    while (inner && inner != outer) inner = regions_[inner].parent;
+    return inner == outer;
+  }
+
+  /// How many live nodes have the operator.
+  [[nodiscard]] size_t count_of(OperatorId op) const { return operator_counts_[op.index()]; }
 
   /// Nothing where the operand is omitted or lies past the last one.
   [[nodiscard]] ValueId operand(NodeId node, size_t position) const {
@@ -165,7 +171,9 @@ class Graph {
   }
   [[nodiscard]] std::vector<ValueId> operands(NodeId node) const;
   [[nodiscard]] std::vector<ValueId> outputs(RegionId region) const { return operands(regions_[region].sink); }
-  [[nodiscard]] std::vector<RegionId> bodies(NodeId node) const;
+  [[nodiscard]] std::vector<RegionId> bodies(NodeId node) const {
+    return nodes_[node].attributes ? bodies_among(attributes_of(node)) : std::vector<RegionId>();
+  }
   /// Whether the value has a reader or is pinned.
   [[nodiscard]] bool is_needed(ValueId value) const { return values_[value].use_count > 0 || values_[value].pinned; }
 
@@ -197,6 +205,8 @@ class Graph {
   ValueId add_draft(RegionId region, Tensor constant);
   void attach(NodeId draft);
   void attach(ValueId constant);
+  /// For a live node.
+  void set_operator(NodeId node, OperatorId op);
   void set_operand(NodeId node, size_t position, ValueId value);
   void set_outputs(RegionId region, std::span<const ValueId> outputs);
   void replace_uses(ValueId old_value, ValueId new_value);
@@ -214,6 +224,7 @@ class Graph {
     size_t operator()(const Operator& op) const { return std::hash<std::string_view>()(op.name) + op.version; }
   };
 
+  static std::vector<RegionId> bodies_among(const Attributes& attributes);
   TensorId store(Tensor data) { return data ? tensors_.add(std::move(data)) : TensorId(); }
   void link(UseId use, ValueId value);
   void unlink(UseId use);
@@ -230,6 +241,7 @@ class Graph {
   IdTable<TypeId, TensorType> types_;
   IdTable<OperatorId, Operator> operators_;
   std::unordered_map<Operator, OperatorId, OperatorHash> operator_ids_;
+  std::vector<size_t> operator_counts_;
   std::vector<RegionId> roots_;
 };
 

@@ -57,14 +57,18 @@ bool has_fixed_name(const Graph& graph, const Value& value) {
 
 void make_names_unique(Graph& graph) {
   std::map<RegionId, Named> by_root;
+  Named& of_main = by_root[graph.main()];
+  const auto named_in = [&](RegionId region) -> Named& {
+    return region == graph.main() ? of_main : by_root[graph.root_of(region)];
+  };
   for (const ValueId id : graph.value_ids()) {
     const Value& value = graph[id];
     if (!value.alive || value.kind == ValueKind::omitted) continue;
-    Named& named = by_root[graph.root_of(value.region)];
+    Named& named = named_in(value.region);
     (has_fixed_name(graph, value) ? named.fixed_values : named.values).push_back(id);
   }
   for (const NodeId id : graph.node_ids()) {
-    if (graph[id].alive && graph[id].name) by_root[graph.root_of(graph[id].region)].nodes.push_back(id);
+    if (graph[id].alive && graph[id].name) named_in(graph[id].region).nodes.push_back(id);
   }
   for (const auto& [root, named] : by_root) {
     Namespace<ValueId> values(graph);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <xxhash.h>
+
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "engine/graph/graph.hpp"
@@ -10,30 +12,43 @@ namespace regraft::engine {
 template <class IdType>
 class NameIndex {
  public:
-  explicit NameIndex(const Graph& graph) : ids_(0, ByName{&graph}, ByName{&graph}) {}
+  explicit NameIndex(const Graph& graph) : entries_(0, {}, {&graph}) {}
 
-  void reserve(size_t count) { ids_.reserve(count); }
+  void reserve(size_t count) { entries_.reserve(count); }
   /// False if another has its name.
-  bool add(IdType id) { return ids_.insert(id).second; }
+  bool add(IdType id) { return entries_.insert({hash_of(entries_.key_eq().graph->name_of(id)), id}).second; }
   /// Nothing if none has that name.
   [[nodiscard]] IdType find(std::string_view name) const {
-    const auto found = ids_.find(name);
-    return found == ids_.end() ? IdType() : *found;
+    const auto found = entries_.find(Wanted{hash_of(name), name});
+    return found == entries_.end() ? IdType() : found->id;
   }
 
  private:
-  struct ByName {
+  /// With its hash, so that growing the table reads no name.
+  struct Entry {
+    uint32_t hash;
+    IdType id;
+  };
+  struct Wanted {
+    uint32_t hash;
+    std::string_view name;
+  };
+  struct Hash {
     using is_transparent = void;
-    using is_avalanching = void;
+    size_t operator()(const auto& key) const { return key.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
     const Graph* graph;
 
-    [[nodiscard]] std::string_view text(IdType id) const { return graph->name_of(id); }
-    static std::string_view text(std::string_view name) { return name; }
-    size_t operator()(const auto& key) const { return std::hash<std::string_view>()(text(key)); }
-    bool operator()(const auto& a, const auto& b) const { return text(a) == text(b); }
+    [[nodiscard]] std::string_view name(Entry entry) const { return graph->name_of(entry.id); }
+    static std::string_view name(const Wanted& wanted) { return wanted.name; }
+    bool operator()(const auto& a, const auto& b) const { return a.hash == b.hash && name(a) == name(b); }
   };
 
-  boost::unordered_flat_set<IdType, ByName, ByName> ids_;
+  static uint32_t hash_of(std::string_view name) { return XXH3_64bits(name.data(), name.size()); }
+
+  boost::unordered_flat_set<Entry, Hash, Equal> entries_;
 };
 
 /// Gives every live value a name that no other in its root has, and does the same for the nodes that have names.

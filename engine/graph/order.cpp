@@ -15,7 +15,7 @@ void append_reads(const Graph& graph, NodeId node, std::vector<ValueId>& reads) 
   for (const UseId use : graph[node].operands) {
     if (graph[use].value) reads.push_back(graph[use].value);
   }
-  if (!graph[node].attributes) return;
+
   for (const RegionId body : graph.bodies(node)) {
     append_reads(graph, graph[body].sink, reads);
     for (const NodeId inner : graph[body].nodes) append_reads(graph, inner, reads);
@@ -31,30 +31,63 @@ std::vector<NodeId> preferred_order(const Graph& graph, RegionId region) {
   return nodes;
 }
 
-bool is_topological(const Graph& graph, std::span<const NodeId> preferred) {
+/// Whether all nodes of its region that the node or its bodies read pass the test.
+bool all_producers(const Graph& graph, NodeId node, const auto& test) {
+  const Node& own = graph[node];
+  const auto passes = [&](ValueId id) {
+    const Value& read = graph[id];
+    return !read.producer || read.region != own.region || test(read.producer);
+  };
+  if (graph.bodies(node).empty())
+    return std::ranges::all_of(own.operands, [&](UseId use) { return !graph[use].value || passes(graph[use].value); });
   std::vector<ValueId> reads;
+  append_reads(graph, node, reads);
+  return std::ranges::all_of(reads, passes);
+}
+
+bool is_topological(const Graph& graph, std::span<const NodeId> preferred) {
   return std::ranges::all_of(preferred, [&](NodeId node) {
-    reads.clear();
-    append_reads(graph, node, reads);
-    return std::ranges::all_of(reads, [&](ValueId value) {
-      const Value& read = graph[value];
-      return !read.producer || read.region != graph[node].region ||
-             turn_of(graph, read.producer) < turn_of(graph, node);
-    });
+    return all_producers(graph, node, [&](NodeId producer) { return turn_of(graph, producer) < turn_of(graph, node); });
   });
 }
 
-void number_region(Graph& graph, RegionId region, std::vector<NodeId>& numbered) {
-  std::vector<NodeId> nodes = schedule(graph, region);
-  nodes.push_back(graph[region].sink);
-  for (const NodeId node : nodes) {
-    if (graph[node].attributes) {
-      for (const RegionId body : graph.bodies(node)) number_region(graph, body, numbered);
+class Numbering {
+ public:
+  Numbering(Graph& graph, const std::function<void(NodeId)>& visit) : graph_(graph), visit_(visit) {}
+
+  void number_region(RegionId region) {
+    const NodeId sink = graph_[region].sink;
+    if (graph_[sink].order > 0) {
+      for (const NodeId node : schedule(graph_, region)) number(node);
+    } else if (!number_as_listed(region)) {
+      for (const NodeId node : schedule(graph_, region)) {
+        if (graph_[node].order == 0) number(node);
+      }
     }
-    numbered.push_back(node);
-    graph[node].order = static_cast<uint32_t>(numbered.size());
+    number(sink);
   }
-}
+
+ private:
+  /// For a region that has no numbers yet. Nearly all files list their nodes in order, which then takes one pass.
+  bool number_as_listed(RegionId region) {
+    return std::ranges::all_of(graph_[region].nodes, [&](NodeId node) {
+      if (!graph_[node].alive) return true;
+      const bool is_ready = all_producers(graph_, node, [&](NodeId producer) { return graph_[producer].order > 0; });
+      if (is_ready) number(node);
+      return is_ready;
+    });
+  }
+
+  void number(NodeId node) {
+    for (const RegionId body : graph_.bodies(node)) number_region(body);
+    graph_[node].order = ++count_;
+    if (!graph_[node].is_sink()) visit_(node);
+  }
+
+  Graph& graph_;
+  const std::function<void(NodeId)>& visit_;
+  uint32_t count_ = 0;
+};
 
 }  // namespace
 
@@ -93,11 +126,9 @@ std::vector<NodeId> schedule(const Graph& graph, RegionId region) {
   return scheduled;
 }
 
-std::vector<NodeId> number_nodes(Graph& graph) {
-  std::vector<NodeId> numbered;
-  numbered.reserve(graph.node_ids().size());
-  for (const RegionId root : graph.roots()) number_region(graph, root, numbered);
-  return numbered;
+void number_nodes(Graph& graph, const std::function<void(NodeId)>& visit) {
+  Numbering numbering(graph, visit);
+  for (const RegionId root : graph.roots()) numbering.number_region(root);
 }
 
 bool depends_on(const Graph& graph, std::span<const ValueId> values, std::span<const ValueId> sources) {

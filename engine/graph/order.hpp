@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <regraft/error.hpp>
 #include <span>
 #include <vector>
@@ -31,8 +32,8 @@ void sort_mostly_sorted(std::vector<Item>& items, const Rank& rank = {}) {
 /// Throws a CycleError that names a node on a cycle.
 std::vector<NodeId> schedule(const Graph& graph, RegionId region);
 
-/// Sets every `order`, and returns all live nodes in that order, sinks included.
-std::vector<NodeId> number_nodes(Graph& graph);
+/// Sets every `order`, and visits each live node but the sinks as it does so.
+void number_nodes(Graph& graph, const std::function<void(NodeId)>& visit);
 
 /// Zero for a value that no node makes.
 inline uint32_t order_of(const Graph& graph, ValueId value) {

@@ -28,7 +28,7 @@ bool fits(const Graph& graph, NodeId node, const Declaration& declaration, bool 
     return (declared.is_required || declared.is_fixed) && declared.versions.contain(version) &&
            graph.attribute(node, declared.name) == nullptr;
   };
-  return std::ranges::all_of(graph[own.attributes], is_declared) &&
+  return (!own.attributes || std::ranges::all_of(graph[own.attributes], is_declared)) &&
          std::ranges::none_of(declaration.attributes, is_missing);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/graph/order.hpp"
 #include "engine/infer/deduction.hpp"
 
 namespace regraft::engine {
@@ -57,6 +58,19 @@ const Declaration* Inference::declaration_of(const Operator& op) const {
                                                                                 : found->second.at_version(op.version);
 }
 
+void Inference::infer_all() {
+  declared_as_.resize(graph_.node_ids().size());
+  number_nodes(graph_, [&](NodeId node) {
+    // A node with a precedent fits its declaration as that one did.
+    if (follow_precedent(node, {})) {
+      declared_as_[node.index()] = graph_[node].op;
+    } else {
+      recognize(node);
+      infer_anew(node, {});
+    }
+  });
+}
+
 bool Inference::recognize(NodeId node) {
   while (by_operator_.size() < graph_.operator_ids().size())
     by_operator_.push_back(declaration_of(graph_[OperatorId(by_operator_.size())]));
@@ -99,18 +113,25 @@ bool Inference::complete(ValueId result, ValueFacts& facts) const {
   return !give_symbols(result, facts.type) && !takes_stated;
 }
 
-bool Inference::infer(NodeId node, const std::function<void(ValueId)>& changed) {
+bool Inference::infer(NodeId node, const Changed& changed) {
+  return (declaration(node) != nullptr && follow_precedent(node, changed)) || infer_anew(node, changed);
+}
+
+bool Inference::follow_precedent(NodeId node, const Changed& changed) {
+  const Precedents::Answer* answer = precedents_.find(known_, node);
+  if (answer == nullptr) return false;
+  const IdRange<ValueId> results = graph_[node].results;
+  for (size_t position = 0; position < results.size(); ++position) {
+    if (changed && !known_.differ(known_.id_of(results[position]), (*answer)[position])) continue;
+    known_.set(results[position], (*answer)[position]);
+    if (changed) changed(results[position]);
+  }
+  return true;
+}
+
+bool Inference::infer_anew(NodeId node, const Changed& changed) {
   const IdRange<ValueId> results = graph_[node].results;
   const bool is_declared = declaration(node) != nullptr;
-  if (const Precedents::Answer* answer = is_declared ? precedents_.find(known_, node) : nullptr) {
-    for (size_t position = 0; position < results.size(); ++position) {
-      if (changed && !known_.differ(known_.id_of(results[position]), (*answer)[position])) continue;
-      known_.set(results[position], (*answer)[position]);
-      if (changed) changed(results[position]);
-    }
-    return true;
-  }
-
   const size_t inspections = known_.inspections();
   auto deduced = is_declared ? deduce(known_, view(node), results.size()) : std::nullopt;
   bool is_general = deduced && known_.inspections() == inspections;

@@ -10,6 +10,8 @@ namespace regraft::engine {
 /// known becomes a symbol of its own, so that it is at least equal to itself.
 class Inference {
  public:
+  using Changed = std::function<void(ValueId)>;
+
   /// Starts with the inputs and the constants. Throws an Error for bad sizes.
   Inference(Graph& graph, const Program& program, const InputSizes& sizes = {});
 
@@ -24,19 +26,24 @@ class Inference {
   /// Null if none covers it.
   [[nodiscard]] const Declaration* declaration_of(const Operator& op) const;
 
+  /// Numbers the nodes, and recognizes and infers each. Throws an Error for a graph with a cycle.
+  void infer_all();
   /// Finds the node's declaration. Returns whether it has one.
   bool recognize(NodeId node);
   /// For a value that no node makes.
   void infer(ValueId value);
   /// Calls `changed` for each result of which something else is now known. Returns whether the node is declared and
   /// meets its declaration's conditions.
-  bool infer(NodeId node, const std::function<void(ValueId)>& changed = {});
+  bool infer(NodeId node, const Changed& changed = {});
   void forget(ValueId value) { known_.forget(value); }
 
   /// Makes what is known of each value its stated type, for the writer.
   void state_types();
 
  private:
+  /// False if it has none.
+  bool follow_precedent(NodeId node, const Changed& changed);
+  bool infer_anew(NodeId node, const Changed& changed);
   [[nodiscard]] TensorType trusted_type(const Value& value) const;
   /// Returns whether the facts are the same for any node that is asked the same.
   bool complete(ValueId result, ValueFacts& facts) const;

@@ -22,25 +22,28 @@ bool are_alike(const Attribute& a, const Attribute& b) { return a.name == b.name
 
 }  // namespace
 
-std::optional<size_t> Precedents::ask(const Knowledge& known, NodeId node) {
+inline std::optional<size_t> Precedents::ask(const Knowledge& known, NodeId node) {
   const Graph& graph = known.graph();
   const Node& own = graph[node];
   if (own.operands.size() > kMostOperands) return std::nullopt;
-  words_.resize(own.operands.size() + 2, boost::container::default_init);
+  word_count_ = own.operands.size() + 2;
   words_[0] = own.op.index();
   // Where a declaration leaves a type open, a stated one counts.
   const bool states_type = std::ranges::any_of(own.results, [&](ValueId result) { return bool(graph[result].stated); });
   words_[1] = (2 * own.results.size()) + (states_type ? 1 : 0);
+  size_t hash = (size_t{words_[0]} << 32U) + words_[1];
   for (size_t position = 0; position < own.operands.size(); ++position) {
     const ValueId operand = graph[own.operands[position]].value;
-    if (operand && !known.is_shared(known.id_of(operand))) return std::nullopt;
-    size_t first = 0;
-    while (graph[own.operands[first]].value != operand) ++first;
+    const FactsId facts = known.id_of(operand);
+    if (!known.is_shared(facts)) return std::nullopt;
+    uint32_t first = 0;
+    while (first < position && graph[own.operands[first]].value != operand) ++first;
     // A formula can tell one value in two places from two that are alike.
-    words_[position + 2] = !operand ? 0 : first < position ? first + 1 : known.id_of(operand).index() + kMostOperands;
+    const uint32_t word = !operand ? 1 : first < position ? first + 2 : facts.index() + kMostOperands + 1;
+    words_[position + 2] = word;
+    hash = (hash + word) * 0x9E3779B97F4A7C15;
   }
-  size_t hash = 0;
-  for (const uint32_t word : words_) hash = (hash + word) * 0x9E3779B97F4A7C15;
+  if (!own.attributes) return hash;
   for (const Attribute& attribute : graph[own.attributes]) {
     if (!is_small(attribute)) return std::nullopt;
     boost::hash_combine(hash, attribute.value);
@@ -53,9 +56,12 @@ const Precedents::Answer* Precedents::find(const Knowledge& known, NodeId node) 
   const auto found = hash ? cases_.find(*hash) : cases_.end();
   if (found == cases_.end()) return nullptr;
   const Case& earlier = found->second;
-  const bool is_same =
-      earlier.words == words_ && std::ranges::equal(earlier.attributes, known.graph().attributes_of(node), are_alike);
-  return is_same ? &earlier.answer : nullptr;
+  if (earlier.words.size() != word_count_) return nullptr;
+  for (size_t position = 0; position < word_count_; ++position) {
+    if (earlier.words[position] != words_[position]) return nullptr;
+  }
+  return std::ranges::equal(earlier.attributes, known.graph().attributes_of(node), are_alike) ? &earlier.answer
+                                                                                              : nullptr;
 }
 
 void Precedents::add(const Knowledge& known, NodeId node) {
@@ -66,7 +72,8 @@ void Precedents::add(const Knowledge& known, NodeId node) {
   const auto hash = ask(known, node);
   if (!hash) return;
   if (cases_.size() >= kMostCases) cases_.clear();
-  cases_[*hash] = {words_, known.graph().attributes_of(node), std::move(answer)};
+  cases_[*hash] = {
+      {words_.begin(), words_.begin() + word_count_}, known.graph().attributes_of(node), std::move(answer)};
 }
 
 }  // namespace regraft::engine

@@ -16,10 +16,9 @@ class Precedents {
   void add(const Knowledge& known, NodeId node);
 
  private:
-  static constexpr size_t kMostOperands = 12;
-  using Words = Few<uint32_t, kMostOperands + 2>;
+  static constexpr size_t kMostOperands = 10;
   struct Case {
-    Words words;
+    std::vector<uint32_t> words;
     Attributes attributes;
     Answer answer;
   };
@@ -28,7 +27,9 @@ class Precedents {
   std::optional<size_t> ask(const Knowledge& known, NodeId node);
 
   boost::unordered_flat_map<size_t, Case> cases_;
-  Words words_;  ///< The operator, the number of results, and one for each operand.
+  /// The operator, the number of results, and one for each operand.
+  std::array<uint32_t, kMostOperands + 2> words_{};
+  size_t word_count_ = 0;
 };
 
 }  // namespace regraft::engine

@@ -9,22 +9,8 @@ namespace {
 
 bool is_number(const Datum& datum) { return is_plain_number(datum) || datum.is<Dim>(); }
 
-bool are_integers(const Datum& a, const Datum& b) { return a.is<int64_t>() && b.is<int64_t>(); }
-
 void require_numbers(const Datum& a, const Datum& b) {
   require((is_number(a) || a.is<Unknown>()) && (is_number(b) || b.is<Unknown>()), "arithmetic needs numbers");
-}
-
-/// Dim arithmetic answers an overflow with unknown, which for plain numbers is a failure.
-template <class OnReals, class OnDims>
-Datum compute(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
-  if (a.is<double>() && b.is<double>()) return on_reals(a.as<double>(), b.as<double>());
-  require_numbers(a, b);
-  const bool is_plain = is_plain_number(a) && is_plain_number(b);
-  if (a.is<double>() || b.is<double>()) return is_plain ? Datum(on_reals(as_real(a), as_real(b))) : Datum(Unknown());
-  const Dim result = on_dims(as_dim(a), as_dim(b));
-  require(!is_plain || result.is_static(), "an integer overflows or is divided by zero");
-  return result;
 }
 
 /// A long double holds every 64-bit integer exactly.
@@ -32,14 +18,11 @@ long double exactly(const Datum& number) {
   return number.is<double>() ? static_cast<long double>(number.as<double>()) : as_integer(number);
 }
 
-template <class OnReals, class OnDims>
-Truth compare(const Datum& a, const Datum& b, OnReals on_reals, OnDims on_dims) {
-  if (are_integers(a, b)) return on_reals(a.as<int64_t>(), b.as<int64_t>());
-  if (a.is<double>() && b.is<double>()) return on_reals(a.as<double>(), b.as<double>());
+/// For numbers of which one is symbolic or unknown.
+Truth compare_dims(const Datum& a, const Datum& b, Truth (*compare)(const Dim&, const Dim&)) {
   require_numbers(a, b);
-  if (is_plain_number(a) && is_plain_number(b)) return on_reals(exactly(a), exactly(b));
   const auto is_fraction = [](const Datum& number) { return number.is<double>() && !is_whole(number.as<double>()); };
-  return is_fraction(a) || is_fraction(b) ? std::nullopt : on_dims(as_dim(a), as_dim(b));
+  return is_fraction(a) || is_fraction(b) ? std::nullopt : compare(as_dim(a), as_dim(b));
 }
 
 template <class Compare>
@@ -65,24 +48,24 @@ int64_t as_integer(const Datum& number) {
   return static_cast<int64_t>(number.as<double>());
 }
 
-double as_real(const Datum& number) {
-  return number.is<double>() ? number.as<double>() : static_cast<double>(as_integer(number));
+Datum arithmetic::on_others(const Datum& a, const Datum& b, Dim (*function)(const Dim&, const Dim&)) {
+  require_numbers(a, b);
+  if (a.is<double>() || b.is<double>()) return Unknown();
+  const Dim result = function(as_dim(a), as_dim(b));
+  // Dim arithmetic answers an overflow with unknown, which for plain numbers is a failure.
+  require(result.is_static() || !is_plain_number(a) || !is_plain_number(b),
+          "an integer overflows or is divided by zero");
+  return result;
 }
 
-// The commonest case does not go through Dim.
-Datum add(const Datum& a, const Datum& b) {
-  if (int64_t sum = 0; are_integers(a, b) && !__builtin_add_overflow(a.as<int64_t>(), b.as<int64_t>(), &sum))
-    return sum;
-  return compute(a, b, std::plus(), std::plus());
+std::optional<std::partial_ordering> arithmetic::order_of_others(const Datum& a, const Datum& b) {
+  return is_plain_number(a) && is_plain_number(b) ? std::optional(exactly(a) <=> exactly(b)) : std::nullopt;
 }
 
-Datum subtract(const Datum& a, const Datum& b) {
-  if (int64_t rest = 0; are_integers(a, b) && !__builtin_sub_overflow(a.as<int64_t>(), b.as<int64_t>(), &rest))
-    return rest;
-  return compute(a, b, std::minus(), std::minus());
+Truth arithmetic::is_other_less(const Datum& a, const Datum& b) {
+  if (a.is<std::string>() && b.is<std::string>()) return a.as<std::string>() < b.as<std::string>();
+  return compare_dims(a, b, less);
 }
-
-Datum multiply(const Datum& a, const Datum& b) { return compute(a, b, std::multiplies(), std::multiplies()); }
 
 Datum divide(const Datum& a, const Datum& b) {
   require_numbers(a, b);
@@ -90,38 +73,28 @@ Datum divide(const Datum& a, const Datum& b) {
 }
 
 Datum divide_down(const Datum& a, const Datum& b) {
-  return compute(a, b, [](double x, double y) { return std::floor(x / y); }, floor_divide);
+  return arithmetic::compute(a, b, [](double x, double y) { return std::floor(x / y); }, floor_divide);
 }
 
 Datum modulo(const Datum& a, const Datum& b) {
-  return compute(a, b, [](double x, double y) { return x - (std::floor(x / y) * y); }, floor_modulo);
+  return arithmetic::compute(a, b, [](double x, double y) { return x - (std::floor(x / y) * y); }, floor_modulo);
 }
 
 Datum smaller(const Datum& a, const Datum& b) {
-  return compute(a, b, [](double x, double y) { return x < y || std::isnan(x) ? x : y; }, minimum);
+  return arithmetic::compute(a, b, [](double x, double y) { return x < y || std::isnan(x) ? x : y; }, minimum);
 }
 
 Datum larger(const Datum& a, const Datum& b) {
-  return compute(a, b, [](double x, double y) { return x > y || std::isnan(x) ? x : y; }, maximum);
+  return arithmetic::compute(a, b, [](double x, double y) { return x > y || std::isnan(x) ? x : y; }, maximum);
 }
 
 Datum negated(const Datum& a) { return a.is<double>() ? Datum(-a.as<double>()) : subtract(int64_t{0}, a); }
 
-Truth is_less(const Datum& a, const Datum& b) {
-  if (a.is<std::string>() && b.is<std::string>()) return a.as<std::string>() < b.as<std::string>();
-  return compare(a, b, std::less(), less);
-}
-
-Truth is_at_most(const Datum& a, const Datum& b) {
-  if (a.is<std::string>() && b.is<std::string>()) return a.as<std::string>() <= b.as<std::string>();
-  return compare(a, b, std::less_equal(), [](const Dim& x, const Dim& y) { return negation(less(y, x)); });
-}
-
 Truth are_equal(const Knowledge& known, const Datum& a, const Datum& b) {
-  if (are_integers(a, b)) return a.as<int64_t>() == b.as<int64_t>();
+  if (const auto order = arithmetic::order_of(a, b)) return std::is_eq(*order);
   if (a.is<Unknown>() || b.is<Unknown>()) return std::nullopt;
   if (a.is<None>() || b.is<None>()) return a == b;
-  if (is_number(a) && is_number(b)) return compare(a, b, std::equal_to(), equal);
+  if (is_number(a) && is_number(b)) return compare_dims(a, b, equal);
   if (is_tensor(a) && is_tensor(b)) {
     if (agree(known, a, b)) return true;
     return both(are_equal(known, known.shape(a), known.shape(b)), are_equal(known, known.items(a), known.items(b)));

@@ -97,14 +97,14 @@ Declaration signature_of(const Tree& tree, ExpressionChecker& expressions) {
 void Checker::declare_operators() {
   for (const auto& [name, flag] : kBehaviours) traits_.insert(name);
   for (const RuleFile& file : files_.all()) {
-    for (const Tree& tree : file.trees) {
+    for (const Tree& tree : file.forest.trees) {
       if (tree.form == Form::trait) traits_.insert(tree[0].text);
     }
   }
   std::map<std::string_view, bool> is_users;
   for (const bool built_in : {false, true}) {
     for (const RuleFile& file : files_.all()) {
-      for (const Tree& tree : file.is_built_in == built_in ? file.trees : std::span<const Tree>()) {
+      for (const Tree& tree : file.is_built_in == built_in ? file.forest.trees : std::span<const Tree>()) {
         if (tree.form == Form::op || tree.form == Form::newest_opset) declare(file, tree, is_users);
       }
     }
@@ -192,8 +192,9 @@ void Checker::define_operator(const RuleFile& file, const Tree& tree) {
     if (Datum& value = attribute.fallback.literal; conforms(value, attribute.sort))
       value = conformed(value, attribute.sort);
   }
-  const bool is_needed =
-      std::ranges::any_of(tree[0].children, [&](const Tree& name) { return needs_->has_operator(name.text); });
+  const bool is_needed = !file.is_built_in || std::ranges::any_of(tree[0].children, [&](const Tree& name) {
+    return needs_->has_operator(name.text);
+  });
   for (const Tree& part : is_needed ? tree.children : std::span<const Tree>()) {
     if (part.form == Form::block) formulas->lines = expressions.lines(part);
     if (part.form == Form::type) formulas->type = expressions.check(part[0]);

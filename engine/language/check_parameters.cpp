@@ -43,8 +43,9 @@ std::optional<Datum> Checker::setting(std::string_view name, Sort sort) {
   if (sort == kString && !text.starts_with('"')) return text;
 
   const RuleFile file{&program_.sources.emplace_back(syntax::Source{fmt::format("--set {}", name), text})};
-  const std::optional<Tree> tree = parse_part(*file.source, syntax::Part::expression, diagnostics_);
-  if (!tree) return std::nullopt;
+  const syntax::Forest parsed = parse_part(*file.source, syntax::Part::expression, diagnostics_);
+  const Tree* tree = parsed.trees.empty() ? nullptr : parsed.trees.data();
+  if (tree == nullptr) return std::nullopt;
   size_t frame_size = 0;
   Scope scope(frame_size);
   ExpressionChecker expressions(*this, file, scope);
@@ -54,7 +55,7 @@ std::optional<Datum> Checker::setting(std::string_view name, Sort sort) {
 void Checker::check_settings() {
   std::vector<std::string_view> names;
   for (const RuleFile& file : files_.all()) {
-    for (const Tree& tree : file.trees) {
+    for (const Tree& tree : file.forest.trees) {
       if (tree.form == Form::param) names.push_back(tree[0].text);
     }
   }

@@ -16,7 +16,7 @@ constexpr size_t kLargestFrame = 4096;
 std::shared_ptr<PatternCall> PatternChecker::use(const Definition& definition, const Tree* call,
                                                  Afterwards& afterwards) {
   const Tree& tree = *definition.tree;
-  const std::vector<Tree>& parameters = tree[1].children;
+  const std::span<const Tree> parameters = tree[1].children;
   const std::span<const Tree> arguments = call != nullptr ? (*call)[1].children : std::span<const Tree>();
   const Tree& name = call != nullptr ? (*call)[0] : tree[0];
   if (call != nullptr && (arguments.size() != parameters.size() || call->size() > 2)) {

@@ -23,7 +23,7 @@ void Checker::check_all() {
   needs_.emplace(files_, program_);
   const auto for_each = [&](Form form, auto check) {
     for (const RuleFile& file : files_.all()) {
-      for (const Tree& tree : file.trees) {
+      for (const Tree& tree : file.forest.trees) {
         const Form own = tree.form == Form::upgrade ? Form::rule : tree.form;
         if (own == form && (form == Form::op || !file.is_only_imported)) (this->*check)(file, tree);
       }
@@ -33,7 +33,7 @@ void Checker::check_all() {
   for_each(Form::rule, &Checker::check_rules);
   for_each(Form::test, &Checker::check_test);
   for_each(Form::forbid, &Checker::check_forbid);
-  if (const RuleFile* query = files_.query()) program_.query = search(*query, query->trees.front());
+  if (const RuleFile* query = files_.query()) program_.query = search(*query, query->forest.trees.front());
   for (const RuleFile& file : files_.all()) {
     if (file.is_built_in) continue;
     for (const auto& [name, definition] : file.definitions) check_unused(definition);
@@ -140,7 +140,8 @@ void Checker::check_rule(const RuleFile& file, const Tree& tree, int upgrade) {
   rule.upgrade = upgrade;
   if (upgrade > 0) rule.phase = {};
   rule.grows = upgrade > 0;
-  if (file.is_built_in && (upgrade > 0 ? files_.needless().upgrades : !needs_->has_rule(tree))) return;
+  const bool is_wanted = !(upgrade > 0 ? files_.needless().upgrades : files_.needless().rules);
+  if (file.is_built_in && !(is_wanted && needs_->has_rule(tree))) return;
   const size_t misfits_before = misfits_;
   Scope scope(rule.frame_size);
   ExpressionChecker expressions(*this, file, scope);

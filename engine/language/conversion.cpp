@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "engine/language/arithmetic.hpp"
 #include "engine/native/registry.hpp"
@@ -12,8 +13,6 @@ namespace regraft::engine {
 namespace {
 
 constexpr size_t kLargestFilledTensor = size_t{1} << 26U;
-
-bool is_open(const Datum& datum) { return datum.is<Unknown>() || datum.is<Dim>(); }
 
 /// Null, or why the type cannot hold the number.
 const char* store(ElementType type, std::byte* data, size_t index, const Datum& number) {
@@ -31,6 +30,18 @@ const char* store(ElementType type, std::byte* data, size_t index, const Datum& 
   store_integer(type, data, index, wanted);
   const bool fits = load_integer(type, data, index) == wanted && (type != ElementType::u64 || wanted >= 0);
   return fits ? nullptr : "a number does not fit its type";
+}
+
+/// For the types that C++ has.
+template <class Element, class Number>
+List widened(const Bytes& bytes) {
+  List numbers(bytes.size() / sizeof(Element));
+  for (size_t index = 0; index < numbers.size(); ++index) {
+    Element element{};
+    std::memcpy(&element, bytes.data() + (index * sizeof element), sizeof element);
+    numbers[index] = Number{element};
+  }
+  return numbers;
 }
 
 ElementType natural_type(std::span<const Datum> items) {
@@ -75,10 +86,10 @@ Datum elements_of(const Tensor& tensor) {
   if (tensor.type() == ElementType::string) return List(tensor.strings().begin(), tensor.strings().end());
   const Bytes bytes = tensor.bytes();
   const ElementType type = tensor.type();
-  List elements;
-  elements.reserve(tensor.count());
-  for (size_t index = 0, count = tensor.count(); index < count; ++index)
-    elements.push_back(element_at(type, bytes.data(), index));
+  if (type == ElementType::f32) return widened<float, double>(bytes);
+  if (type == ElementType::i64) return widened<int64_t, int64_t>(bytes);
+  List elements(tensor.count());
+  for (size_t index = 0; index < elements.size(); ++index) elements[index] = element_at(type, bytes.data(), index);
   return elements;
 }
 

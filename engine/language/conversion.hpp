@@ -8,6 +8,9 @@ namespace regraft::engine {
 inline constexpr size_t kMostSymbolicElements = 64;
 inline constexpr size_t kLongestList = size_t{1} << 20U;
 
+/// Whether it is a number, or anything else, that only the running model knows.
+inline bool is_open(const Datum& datum) { return datum.is<Unknown>() || datum.is<Dim>(); }
+
 /// Unknown for a type that rules have no numbers for.
 Datum element_at(ElementType type, const std::byte* data, size_t index);
 /// What a tensor of that type would hold for the item. Unknown if it cannot hold it.

@@ -27,16 +27,16 @@ bool is_single(const Expression& item) { return item.form != Form::spread && ite
 
 template <class Work>
 auto Evaluator::attempt(const Work& work) -> std::optional<decltype(work())> {
-  is_refused_ = false;
+  refusal_ = nullptr;
   try {
     const Effort::Try one_try;
     auto result = work();
-    if (!is_refused_) return result;
+    if (!is_refused()) return result;
   } catch (const Declined& declined) {
-    is_refused_ = false;
+    refusal_ = nullptr;
     failure_ = declined.what();
   } catch (const std::length_error& too_large) {
-    is_refused_ = false;
+    refusal_ = nullptr;
     failure_ = too_large.what();
   }
   return std::nullopt;
@@ -159,7 +159,7 @@ Datum Evaluator::call_builtin(const Expression& call, Frame& frame) {
   const Builtin& builtin = *std::get<const Builtin*>(call.callee);
   const auto& parts = call.operands;
   const auto apply = [&](Arguments arguments) {
-    if (is_refused_) return Datum(Unknown());
+    if (is_refused()) return Datum(Unknown());
     require(arguments.size() >= builtin.fewest && arguments.size() <= builtin.most, "a wrong number of arguments");
     for (const Datum& argument : builtin.scans ? arguments : Arguments()) effort().spend_on_items(argument);
     return paid_for(builtin.function(known_, arguments));
@@ -174,14 +174,14 @@ Datum Evaluator::call_builtin(const Expression& call, Frame& frame) {
 Datum Evaluator::call_function(const Expression& call, Frame& frame) {
   const Function& function = *std::get<const Function*>(call.callee);
   Frame own;
-  if (!append_items(call.operands, frame, own) || is_refused_) return Unknown();
+  if (!append_items(call.operands, frame, own) || is_refused()) return Unknown();
   require(own.size() == function.parameters.size(), "a wrong number of arguments");
   own.resize(function.frame_size);
   effort().spend(1 + function.frame_size);
   for (const Line& line : function.lines) {
     const Truth passes = execute(line, own);
-    is_refused_ = is_refused_ || passes == false;
-    if (!passes || is_refused_) return Unknown();
+    if (passes == false && !is_refused()) refusal_ = "an `if` is false";
+    if (!passes || is_refused()) return Unknown();
   }
   return value_of(function.result, own);
 }
@@ -189,7 +189,7 @@ Datum Evaluator::call_function(const Expression& call, Frame& frame) {
 Datum Evaluator::call_native(const Expression& call, Frame& frame) {
   const Native& native = *std::get<const Native*>(call.callee);
   Few<Datum> arguments;
-  if (!append_items(call.operands, frame, arguments) || is_refused_) return Unknown();
+  if (!append_items(call.operands, frame, arguments) || is_refused()) return Unknown();
   require(arguments.size() == native.parameters.size(), "a wrong number of arguments");
   for (size_t position = 0; position < arguments.size(); ++position) {
     const NativeParameter& parameter = native.parameters[position];
@@ -209,7 +209,9 @@ List Evaluator::build_node(const Expression& node, Frame& frame, std::optional<s
   NodeRequest request{.result_count = result_count};
   const bool is_known = append_items(node.operands[0].operands, frame, request.operands) &&
                         append_items(node.operands[1].operands, frame, request.attributes);
-  if (is_refused_) return List(std::max<size_t>(result_count.value_or(1), 1), Unknown());
+  const auto is_unknown = [](const Datum& operand) { return std::ranges::any_of(operand.items(), is_open); };
+  if (!is_refused() && std::ranges::any_of(request.operands, is_unknown)) refusal_ = "a constant is unknown";
+  if (is_refused()) return List(std::max<size_t>(result_count.value_or(1), 1), Unknown());
   require(is_known, "a node's operands are unknown");
   if (node.operands.size() > 2) {
     const Datum model = value_of(node.operands[2], frame);

@@ -47,9 +47,9 @@ class Evaluator {
   /// The outputs of a graph, given its inputs.
   std::optional<Datum> run(const GraphLiteral& graph, const List& inputs, Frame& frame);
   /// Why the last failure happened.
-  [[nodiscard]] std::string failure() const { return is_refused_ ? "an `if` is false" : failure_; }
+  [[nodiscard]] std::string failure() const { return is_refused() ? refusal_ : failure_; }
   /// Whether that was only a false `if` in a function.
-  [[nodiscard]] bool is_refused() const { return is_refused_; }
+  [[nodiscard]] bool is_refused() const { return refusal_ != nullptr; }
 
  private:
   template <class Work>
@@ -79,8 +79,9 @@ class Evaluator {
   int opset_;
   FactFinder* facts_;
   NodeBuilder* builder_;
-  /// A false `if` in a function is too common to throw. It sets this, and the rest runs on with unknowns.
-  bool is_refused_ = false;
+  /// A false `if` in a function, and a node with an unknown constant, are too common to throw. They set this, and the
+  /// rest runs on with unknowns.
+  const char* refusal_ = nullptr;
   std::string failure_;
 };
 

@@ -61,12 +61,9 @@ FactsId Knowledge::add(ValueFacts facts) {
   return entries_.add({std::move(facts), hash, true});
 }
 
-void Knowledge::set(ValueId value, FactsId id) {
-  if (value.index() >= ids_.size()) ids_.resize(graph_.value_ids().size(), kNoFacts);
-  const FactsId old = std::exchange(ids_[value.index()], id);
-  if (is_shared(old)) return;
-  entries_[old] = {};
-  vacant_.push_back(old);
+void Knowledge::vacate(FactsId id) {
+  entries_[id] = {};
+  vacant_.push_back(id);
 }
 
 size_t Knowledge::hash_of(ValueId constant) const {
@@ -104,12 +101,13 @@ Datum Knowledge::items(const Datum& datum) const {
   if (datum.is<List>() || datum.is<Unknown>()) return datum;
   if (const auto* contents = datum.get_if<Tensor>()) return listed(*contents);
   require(datum.is<ValueId>(), "this is no list");
-  const Entry& entry = entries_[id_of(datum.as<ValueId>())];
-  const ValueFacts& facts = entry.facts;
+  const ValueId value = datum.as<ValueId>();
+  return is_shared(id_of(value)) ? few_items(value) : listed((*this)[value].constant);
+}
+
+Datum Knowledge::items_from(const ValueFacts& facts) {
   if (facts.elements.is<List>()) return facts.elements;
-  if (facts.constant && facts.constant.count() > kMostSymbolicElements) return listed(facts.constant);
-  if (entry.items.is<None>()) entry.items = facts.constant ? elements_of(facts.constant) : unknown_elements(facts.type);
-  return entry.items;
+  return facts.constant ? elements_of(facts.constant) : unknown_elements(facts.type);
 }
 
 Datum Knowledge::plain(const Datum& datum) const {
@@ -125,8 +123,7 @@ Datum Knowledge::scalar(const Datum& datum) const {
   return elements.as<List>().front();
 }
 
-Truth Knowledge::truth(const Datum& datum) const {
-  if (const auto* flag = datum.get_if<bool>()) return *flag;
+Truth Knowledge::truth_of_other(const Datum& datum) const {
   if (datum.is<Unknown>()) return std::nullopt;
   require(is_tensor(datum) || datum.is<List>(), "this is no condition");
   return truth(scalar(datum));

@@ -45,7 +45,10 @@ class Knowledge {
 
   void set(ValueId value, ValueFacts facts) { set(value, add(std::move(facts))); }
   /// For an entry that is shared.
-  void set(ValueId value, FactsId id);
+  void set(ValueId value, FactsId id) {
+    if (value.index() >= ids_.size()) ids_.resize(graph_.value_ids().size(), kNoFacts);
+    if (const FactsId old = std::exchange(ids_[value.index()], id); !is_shared(old)) vacate(old);
+  }
   void forget(ValueId value) { set(value, kNoFacts); }
 
   /// These take a tensor or a tensor type, and decline anything else that is known.
@@ -57,12 +60,20 @@ class Knowledge {
   [[nodiscard]] Tensor constant(const Datum& datum) const;
   /// A list as it is, and the flat elements of a tensor. Otherwise unknown, or it declines.
   [[nodiscard]] Datum items(const Datum& datum) const;
+  /// As `items`, with no copy, for a value that is no large constant.
+  [[nodiscard]] const Datum& few_items(ValueId value) const {
+    const Entry& entry = entries_[id_of(value)];
+    if (entry.items.is<None>()) entry.items = items_from(entry.facts);
+    return entry.items;
+  }
   /// The number or list that a tensor stands for. Anything else stays as it is.
   [[nodiscard]] Datum plain(const Datum& datum) const;
   /// As `plain`, with a list of one item as that item.
   [[nodiscard]] Datum scalar(const Datum& datum) const;
   /// Declines what is no condition.
-  [[nodiscard]] Truth truth(const Datum& datum) const;
+  [[nodiscard]] Truth truth(const Datum& datum) const {
+    return datum.is<bool>() ? datum.as<bool>() : truth_of_other(datum);
+  }
 
  private:
   struct Entry {
@@ -75,7 +86,10 @@ class Knowledge {
   };
   static constexpr FactsId kNoFacts{0};
 
+  void vacate(FactsId id);
+  static Datum items_from(const ValueFacts& facts);
   FactsId add(ValueFacts facts);
+  [[nodiscard]] Truth truth_of_other(const Datum& datum) const;
 
   const Graph& graph_;
   std::vector<FactsId> ids_;  ///< By value.

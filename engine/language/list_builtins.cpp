@@ -95,8 +95,11 @@ Datum range(const Knowledge& known, Arguments arguments) {
   const Dim count = Dim(0) - floor_divide(start - end, step);
   if (!count.is_static()) return Unknown();
   effort().require_length(std::max<int64_t>(count.value(), 0));
-  List items;
-  for (int64_t position = 0; position < count.value(); ++position) items.emplace_back(start + step * position);
+  List items(static_cast<size_t>(std::max<int64_t>(count.value(), 0)));
+  // Each number lies between two that fit, so nothing overflows.
+  const bool is_plain = start.is_static() && end.is_static() && step.is_static();
+  for (int64_t position = 0; position < count.value(); ++position)
+    items[position] = is_plain ? Datum(start.value() + (step.value() * position)) : Datum(start + step * position);
   return items;
 }
 

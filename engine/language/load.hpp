@@ -13,6 +13,7 @@ namespace regraft::engine {
 
 /// What a run will not need of the built-in rules. Those keep their names, and match nothing.
 struct Needless {
+  bool rules = false;  ///< All outside `upgrade` blocks.
   bool upgrades = false;
   /// With these, so are the rules that could not match in such a graph, or that build an operator of a later opset.
   std::optional<std::vector<std::string>> operators_but;

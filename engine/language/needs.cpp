@@ -10,23 +10,36 @@ RuleNeeds::RuleNeeds(const RuleFiles& files, const Program& program)
   if (has_all_) return;
   operators_.insert(needless_.operators_but->begin(), needless_.operators_but->end());
   if (program.identity != nullptr) operators_.insert(program.identity->qualified_name);
-  for (size_t count = 0; std::exchange(count, operators_.size()) != operators_.size();) {
-    for (const RuleFile& file : files.all()) {
-      for (const Tree& rule : file.trees) {
-        if (rule.form != Form::rule || rules_.contains(&rule)) continue;
-        if (!can_match(file, (*rule.find(Form::arm))[0]) || !can_build((*rule.find(Form::value))[0])) continue;
-        rules_.insert(&rule);
-        add_built(file, rule);
+  std::vector<Definition> waiting;
+  for (const RuleFile& file : files.all()) {
+    for (const Tree& tree : file.forest.trees) {
+      // Users' rules are all compiled, so that their mistakes are reported.
+      if (!file.is_built_in) add_built(file, tree);
+      if (file.is_built_in && tree.form == Form::rule && !needless_.rules) waiting.push_back({&file, &tree});
+      if (!file.is_built_in || tree.form != Form::upgrade || needless_.upgrades) continue;
+      for (const Tree& part : tree.children) {
+        if (part.form == Form::rule) waiting.push_back({&file, &part});
       }
     }
   }
+  const auto is_settled = [&](const Definition& rule) {
+    if (!can_match(*rule.file, (*rule.tree->find(Form::arm))[0])) return false;
+    if (can_build(*rule.tree)) {
+      rules_.insert(rule.tree);
+      add_built(*rule.file, *rule.tree);
+    }
+    return true;
+  };
+  for (size_t count = 0; std::exchange(count, operators_.size()) != operators_.size();)
+    std::erase_if(waiting, is_settled);
 }
 
 bool RuleNeeds::can_match(const RuleFile& file, const Tree& pattern) const {
   if (pattern.form == Form::binding || pattern.form == Form::shared) return can_match(file, pattern.children.back());
   if (pattern.form != Form::call) return true;
   const auto can_occur = [&](const Tree& name) {
-    if (program_.operators.contains(name.text)) return operators_.contains(name.text);
+    if (operators_.contains(name.text)) return true;
+    if (program_.operators.contains(name.text)) return false;
     const Definition* definition = file.find(name.text);
     if (definition == nullptr || definition->tree->form != Form::pattern) return true;
     return std::ranges::any_of((*definition->tree)[2].children,
@@ -36,11 +49,16 @@ bool RuleNeeds::can_match(const RuleFile& file, const Tree& pattern) const {
          std::ranges::all_of(pattern[1].children, [&](const Tree& operand) { return can_match(file, operand); });
 }
 
-bool RuleNeeds::can_build(const Tree& replacement) const {
-  const auto built =
-      replacement.form == Form::call ? program_.operators.find(replacement[0].text) : program_.operators.end();
-  return built == program_.operators.end() || !built->second.domain.empty() ||
-         built->second.declarations.front().versions.since <= needless_.opsets_after;
+bool RuleNeeds::can_build(const Tree& tree) const {
+  const auto is_possible = [&](const Tree& part) { return can_build(part); };
+  // Of these, only the first part is sure to be evaluated.
+  if (tree.form == Form::binary || tree.form == Form::guard) return can_build(tree[0]);
+  if (tree.form == Form::conditional) return can_build(tree[0]) && (can_build(tree[1]) || can_build(tree[2]));
+  if (tree.form == Form::comprehension || tree.form == Form::readers || tree.form == Form::arm) return true;
+  const auto built = tree.form == Form::call ? program_.operators.find(tree[0].text) : program_.operators.end();
+  const bool exists = built == program_.operators.end() || !built->second.domain.empty() ||
+                      built->second.declarations.front().versions.since <= needless_.opsets_after;
+  return exists && std::ranges::all_of(tree.children, is_possible);
 }
 
 void RuleNeeds::add_built(const RuleFile& file, const Tree& tree) {

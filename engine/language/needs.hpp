@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "engine/language/rule_files.hpp"
 
@@ -17,16 +17,16 @@ class RuleNeeds {
 
  private:
   [[nodiscard]] bool can_match(const RuleFile& file, const syntax::Tree& pattern) const;
-  [[nodiscard]] bool can_build(const syntax::Tree& replacement) const;
+  [[nodiscard]] bool can_build(const syntax::Tree& tree) const;
   void add_built(const RuleFile& file, const syntax::Tree& tree);
   void add_built_in_patterns(const RuleFile& file, const syntax::Tree& pattern);
 
   const Program& program_;
   const Needless& needless_;
   bool has_all_;
-  std::set<std::string_view> operators_;
-  std::set<const syntax::Tree*> rules_;
-  std::set<const syntax::Tree*> followed_;
+  boost::unordered_flat_set<std::string_view> operators_;
+  boost::unordered_flat_set<const syntax::Tree*> rules_;
+  boost::unordered_flat_set<const syntax::Tree*> followed_;
 };
 
 }  // namespace regraft::engine

@@ -11,12 +11,12 @@ namespace {
 
 template <Datum (*kFunction)(const Datum&)>
 Datum unary(const Knowledge& known, Arguments arguments) {
-  return itemwise(known, kFunction, arguments[0]);
+  return itemwise(known, [](const Datum& a) { return kFunction(a); }, arguments[0]);
 }
 
 template <Datum (*kFunction)(const Datum&, const Datum&)>
 Datum binary(const Knowledge& known, Arguments arguments) {
-  return itemwise(known, kFunction, arguments[0], arguments[1]);
+  return itemwise(known, [](const Datum& a, const Datum& b) { return kFunction(a, b); }, arguments[0], arguments[1]);
 }
 
 Datum below(const Datum& a, const Datum& b) { return is_less(a, b); }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cctype>
 
 #include "engine/language/conversion.hpp"
@@ -135,8 +136,9 @@ Pattern PatternChecker::without_span(const Tree& tree, Sort sort, Afterwards& af
     }
     case Form::name: {
       if (purpose_ != Purpose::search || std::isupper(static_cast<unsigned char>(tree.text[0])) == 0) break;
-      const Tree names{.form = Form::list, .text = tree.text, .children = {tree}};
-      return {.content = node({.form = Form::call, .children = {names, {.form = Form::list}}}, afterwards)};
+      const std::array<Tree, 2> parts{
+          {{.form = Form::list, .text = tree.text, .children = {&tree, 1}}, {.form = Form::list}}};
+      return {.content = node({.form = Form::call, .children = parts}, afterwards)};
     }
     case Form::tuple:
       if (tree.size() == 1) return operand(tree[0], sort, afterwards);

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
-#include <future>
-
 namespace regraft::engine {
 namespace {
 
@@ -49,7 +46,7 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
   program.dialect = request.dialect;
   for (syntax::Source& source : request.files) {
     const RuleFile*& file = by_path_[{false, identity_of(source.name)}];
-    if (file == nullptr) file = &add(std::move(source), false, false, request.tests);
+    if (file == nullptr) file = &add(std::move(source), false, request.tests);
   }
   // Imports add to the files while they are gone through.
   size_t resolved = 0;
@@ -59,41 +56,25 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
   if (request.query) add_query(*std::move(request.query));
 }
 
-/// Parsing them is a large part of a run on a small model, so two threads share it.
+bool RuleFiles::is_of_dialect(std::string_view built_in_path) const {
+  return built_in_path.substr(0, built_in_path.find('/')) == program_.dialect;
+}
+
 void RuleFiles::add_dialect_files() {
-  const size_t first = files_.size();
-  for (const auto& [path, text] : built_in_) {
-    if (!path.starts_with(program_.dialect + '/') || !path.ends_with(kExtension)) continue;
-    const RuleFile*& file = by_path_[{true, std::string(path)}];
-    if (file != nullptr) continue;
-    const syntax::Source& source = program_.sources.emplace_back(syntax::Source{std::string(path), std::string(text)});
-    file = &files_.emplace_back(RuleFile{.source = &source, .is_built_in = true});
+  for (const BuiltInFile& file : built_in_) {
+    if (is_of_dialect(file.path) && file.path.ends_with(kExtension)) built_in_file(file.path);
   }
-  std::atomic<size_t> next = first;
-  const auto parse_some = [&] {
-    syntax::Diagnostics own;
-    for (size_t position = next++; position < files_.size(); position = next++) {
-      files_[position].trees = parse(*files_[position].source, syntax::Tests::skip, own);
-    }
-    return own;
-  };
-  auto other = std::async(parse_some);
-  throw_if_any(parse_some());
-  throw_if_any(other.get());
-  for (size_t position = first; position < files_.size(); ++position) index(files_[position]);
 }
 
 void RuleFiles::add_query(syntax::Source source) {
   query_ = {.source = &program_.sources.emplace_back(std::move(source)), .dialect = program_.dialect};
-  if (auto arm = parse_part(*query_.source, syntax::Part::pattern, diagnostics_))
-    query_.trees.push_back(*std::move(arm));
+  query_.forest = parse_part(*query_.source, syntax::Part::pattern, diagnostics_);
   for (const RuleFile& file : files_) query_.imports.push_back(&file);
 }
 
-RuleFile& RuleFiles::add(syntax::Source source, bool is_built_in, bool is_only_imported, syntax::Tests tests) {
+RuleFile& RuleFiles::add(syntax::Source source, bool is_only_imported, syntax::Tests tests) {
   const syntax::Source& kept = program_.sources.emplace_back(std::move(source));
-  RuleFile& file =
-      files_.emplace_back(RuleFile{&kept, parse(kept, tests, diagnostics_), is_built_in, is_only_imported});
+  RuleFile& file = files_.emplace_back(RuleFile{&kept, parse(kept, tests, diagnostics_), false, is_only_imported});
   index(file);
   return file;
 }
@@ -102,7 +83,7 @@ void RuleFiles::index(RuleFile& file) {
   const auto error = [&](const Tree& name, std::string message) {
     diagnostics_.error(*file.source, name.text, std::move(message));
   };
-  for (const Tree& tree : file.trees) {
+  for (const Tree& tree : file.forest.trees) {
     if (tree.form == Form::dialect || tree.form == Form::phase) {
       std::string_view& setting = tree.form == Form::dialect ? file.dialect : file.phase;
       if (!setting.empty()) error(tree, fmt::format("a file has one such line, and this one has `{}`", setting));
@@ -125,7 +106,7 @@ void RuleFiles::index(RuleFile& file) {
 }
 
 void RuleFiles::resolve_imports(RuleFile& file) {
-  for (const Tree& tree : file.trees) {
+  for (const Tree& tree : file.forest.trees) {
     if (tree.form != Form::import) continue;
     if (const RuleFile* found = imported(file, tree[0].text)) {
       file.imports.push_back(found);
@@ -143,11 +124,12 @@ const RuleFile* RuleFiles::built_in_file(std::string_view path) {
   const auto found = std::ranges::find(built_in_, path, &BuiltInFile::path);
   if (found == built_in_.end()) return nullptr;
   const RuleFile*& file = by_path_[{true, std::string(path)}];
-  if (file == nullptr) {
-    const bool takes_part = path.starts_with(program_.dialect + '/');
-    file = &add({std::string(path), std::string(found->text)}, true, !takes_part, syntax::Tests::skip);
-  }
-  return file;
+  if (file != nullptr) return file;
+  const syntax::Source& kept =
+      program_.sources.emplace_back(syntax::Source{std::string(path), std::string(found->text)});
+  RuleFile& added = files_.emplace_back(RuleFile{&kept, unpack(found->trees, kept.text), true, !is_of_dialect(path)});
+  index(added);
+  return file = &added;
 }
 
 const RuleFile* RuleFiles::imported(const RuleFile& importer, std::string_view name) {
@@ -156,7 +138,7 @@ const RuleFile* RuleFiles::imported(const RuleFile& importer, std::string_view n
   std::error_code ignored;
   if (importer.is_built_in || !is_regular_file(beside, ignored)) return built_in_file(relative);
   const RuleFile*& file = by_path_[{false, identity_of(beside)}];
-  if (file == nullptr) file = &add(read_source(beside), false, true, syntax::Tests::skip);
+  if (file == nullptr) file = &add(read_source(beside), true, syntax::Tests::skip);
   return file;
 }
 

@@ -17,7 +17,7 @@ struct Definition {
 
 struct RuleFile {
   const syntax::Source* source = nullptr;
-  std::vector<syntax::Tree> trees;
+  syntax::Forest forest;
   bool is_built_in = false;
   bool is_only_imported = false;  ///< Then its rules and tests take no part.
   std::string_view dialect;
@@ -38,12 +38,13 @@ class RuleFiles {
 
   [[nodiscard]] const std::deque<RuleFile>& all() const { return files_; }
   /// Its one tree is an arm. Null if there is none.
-  [[nodiscard]] const RuleFile* query() const { return query_.trees.empty() ? nullptr : &query_; }
+  [[nodiscard]] const RuleFile* query() const { return query_.forest.trees.empty() ? nullptr : &query_; }
   [[nodiscard]] const std::map<std::string, std::string>& settings() const { return settings_; }
   [[nodiscard]] const Needless& needless() const { return needless_; }
 
  private:
-  RuleFile& add(syntax::Source source, bool is_built_in, bool is_only_imported, syntax::Tests tests);
+  RuleFile& add(syntax::Source source, bool is_only_imported, syntax::Tests tests);
+  [[nodiscard]] bool is_of_dialect(std::string_view built_in_path) const;
   void add_dialect_files();
   void add_query(syntax::Source source);
   void index(RuleFile& file);

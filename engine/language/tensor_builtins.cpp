@@ -1,6 +1,7 @@
 // Asking about tensors, types and bodies, and making constants.
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "engine/language/arithmetic.hpp"
 #include "engine/language/builtins.hpp"
@@ -68,15 +69,21 @@ Datum tensor(const Knowledge& known, Arguments arguments) {
   return made ? Datum(made) : Datum(Unknown());
 }
 
-/// Whether a constant has elements, and all pass the test.
+/// Whether a constant has elements, and all pass the test. It reads no further than the first that fails.
 template <class Test>
 bool all_elements(const Tensor& constant, Test test) {
   if (constant.count() == 0 || constant.type() == ElementType::string) return false;
-  if (constant.is_deferred()) effort().compute(constant.byte_size());
-  const Bytes bytes = constant.bytes();
-  for (size_t index = 0, count = constant.count(); index < count; ++index) {
-    const Datum element = element_at(constant.type(), bytes.data(), index);
-    if (element.is<Unknown>() || !test(element)) return false;
+  const ElementType type = constant.type();
+  const size_t width = traits(type).bits / 8;
+  for (size_t first = 0; first < constant.count(); first += constant.step()) {
+    const size_t count = std::min(constant.step(), constant.count() - first);
+    if (constant.is_deferred()) effort().compute(packed_size(type, count));
+    const Bytes bytes = constant.bytes(packed_size(type, first), packed_size(type, count));
+    const bool are_alike = width > 0 && std::memcmp(bytes.data(), bytes.data() + width, bytes.size() - width) == 0;
+    for (size_t index = 0; index < (are_alike ? 1 : count); ++index) {
+      const Datum element = element_at(type, bytes.data(), index);
+      if (element.is<Unknown>() || !test(element)) return false;
+    }
   }
   return true;
 }

@@ -63,27 +63,43 @@ void Automaton::build(uint32_t state, std::span<Pending> pending,
   states_[state] = std::move(built);
 }
 
-bool Automaton::holds(const Check& check, const Inference& inference, ValueId subject, Scratch& scratch) const {
-  auto& [run, answer] = scratch.answers[check.test.index()];
-  if (std::exchange(run, scratch.run) != scratch.run) answer = tests_.answer(inference, check.test, subject);
+inline bool Automaton::holds(const Check& check, const Inference& inference, ValueId subject, Scratch& scratch) const {
+  // What a constant holds stays true from run to run.
+  const Test& test = tests_[check.test];
+  const Knowledge& known = inference.known();
+  const Datum found = test.form == Test::Form::holds ? tests_.follow(inference, test.path, subject) : Datum();
+  const bool is_lasting = found.is<ValueId>() && known.is_shared(known.id_of(found.as<ValueId>()));
+  const uint64_t occasion = is_lasting ? ~uint64_t{known.id_of(found.as<ValueId>()).index()} : scratch.run;
+  auto& [asked_on, answer] = scratch.answers[check.test.index()];
+  if (std::exchange(asked_on, occasion) != occasion) answer = tests_.answer(inference, check.test, subject);
   return is_expected(answer, check);
 }
 
+inline std::span<const Automaton::Branch> Automaton::within(std::span<const Branch> branches, KeyRange keys) {
+  if (keys.high < branches.front().key || branches.back().key < keys.low) return {};
+  const auto first = std::ranges::lower_bound(branches, keys.low, {}, &Branch::key);
+  auto last = first;
+  while (last != branches.end() && last->key <= keys.high) ++last;
+  return {first, last};
+}
+
 std::span<const Candidate> Automaton::candidates(const Inference& inference, ValueId subject, Scratch& scratch) const {
-  scratch.answers.resize(tests_.size());
+  if (scratch.answers.empty()) scratch.answers.resize(tests_.size());
+  scratch.reached.clear();
   scratch.accepted.clear();
   ++scratch.run;
-  for (scratch.reached.assign(1, 0); !scratch.reached.empty();) {
+  for (scratch.reached.push_back(0); !scratch.reached.empty();) {
     const State& state = states_[scratch.reached.back()];
     scratch.reached.pop_back();
     for (const uint32_t accepted : state.accepted) scratch.accepted.push_back(accepted);
     for (const auto& [probe, branches] : state.switches) {
-      const auto [low, high] = possible_keys(tests_, inference, probe, subject);
-      if (high < branches.front().key || branches.back().key < low) continue;
-      for (auto branch = std::ranges::lower_bound(branches, low, {}, &Branch::key);
-           branch != branches.end() && branch->key <= high; ++branch) {
-        if (branch->check == nullptr || holds(*branch->check, inference, subject, scratch))
-          scratch.reached.push_back(branch->next);
+      std::span<const Branch> open = branches;
+      // One check is asked sooner than it is ruled out.
+      if (probe.form == Probe::Form::declaration || (probe.form != Probe::Form::other && branches.size() > 1))
+        open = within(open, possible_keys(tests_, inference, probe, subject));
+      for (const Branch& branch : open) {
+        if (branch.check == nullptr || holds(*branch.check, inference, subject, scratch))
+          scratch.reached.push_back(branch.next);
       }
     }
   }

@@ -16,9 +16,9 @@ struct Candidate {
 /// only in what they expect share a switch, so a run costs what matches and hardly anything for what does not.
 class Automaton {
  public:
-  /// What a run writes to. Reusing it saves allocations.
+  /// What a run writes to, for one Inference. Reusing it saves allocations.
   struct Scratch {
-    std::vector<std::pair<uint64_t, Datum>> answers;  ///< By test, each with the run that it is of.
+    std::vector<std::pair<uint64_t, Datum>> answers;  ///< By test, each with the run or the facts that it is of.
     uint64_t run = 0;
     std::vector<uint32_t> reached;
     std::vector<uint32_t> accepted;
@@ -60,6 +60,7 @@ class Automaton {
 
   /// Gives a state what these, which all reach it, do next. Each state that it adds is appended to `unbuilt`.
   void build(uint32_t state, std::span<Pending> pending, std::vector<std::pair<uint32_t, std::span<Pending>>>& unbuilt);
+  static std::span<const Branch> within(std::span<const Branch> branches, KeyRange keys);
   bool holds(const Check& check, const Inference& inference, ValueId subject, Scratch& scratch) const;
 
   const TestTable& tests_;

@@ -16,26 +16,30 @@ KeyRange only(Key key) { return {key, key}; }
 
 Key key_of_attribute(const Datum& value) { return static_cast<uint32_t>(hash_value(value)); }
 
-std::optional<double> first_number(std::span<const Datum> items) {
-  if (items.empty() || items.size() > kMostSymbolicElements || !is_plain_number(items.front())) return std::nullopt;
-  const double number = as_real(items.front());
-  return std::isnan(number) ? std::nullopt : std::optional(number);
+bool begins_with_number(std::span<const Datum> items) {
+  return !items.empty() && items.size() <= kMostSymbolicElements && is_plain_number(items.front()) &&
+         !std::isnan(as_real(items.front()));
 }
 
-/// The literals that could round to a constant's first element.
-KeyRange near_first_element(const Knowledge& known, const Datum& operand) {
-  if (!is_tensor(operand)) return kNoKey;
-  const Tensor& constant = operand.is<Tensor>() ? operand.as<Tensor>() : known[operand.as<ValueId>()].constant;
-  if (!constant || constant.count() > kMostSymbolicElements) return kNoKey;
-  const auto number = first_number(known.items(operand).items());
-  if (!number) return kNoKey;
-  const ElementTraits& type = traits(constant.type());
-  if (type.kind != ElementClass::floating || std::isinf(*number)) return only(*number);
+/// The literals that could round to the first of a constant's elements.
+KeyRange near_first(const Datum& elements, ElementType element_type) {
+  const Datum& first = elements.items().empty() ? elements : elements.items().front();
+  if (!first.is<double>()) return is_plain_number(first) ? only(as_real(first)) : kNoKey;
+  const double number = first.as<double>();
+  if (!std::isfinite(number)) return std::isnan(number) ? kNoKey : only(number);
   // The narrowest floats saturate. Among the others, f16 has the widest steps around zero.
   constexpr double kWidestStepAtZero = 0x1p-24;
-  if (type.bits < traits(ElementType::f16).bits) return kEveryKey;
-  const double slack = (std::abs(*number) / static_cast<double>(uint64_t{1} << type.fraction_bits)) + kWidestStepAtZero;
-  return {*number - slack, *number + slack};
+  const ElementTraits& type = traits(element_type);
+  if (type.bits < 16) return kEveryKey;
+  const double slack = (std::abs(number) / static_cast<double>(int64_t{1} << type.fraction_bits)) + kWidestStepAtZero;
+  return {number - slack, number + slack};
+}
+
+KeyRange near_first(const Knowledge& known, const Datum& operand) {
+  if (const auto* tensor = operand.get_if<Tensor>()) return near_first(elements_of(*tensor), tensor->type());
+  const auto* value = operand.get_if<ValueId>();
+  if (value == nullptr || !known[*value].constant || !known.is_shared(known.id_of(*value))) return kNoKey;
+  return near_first(known.few_items(*value), known[*value].type.element);
 }
 
 }  // namespace
@@ -43,7 +47,7 @@ KeyRange near_first_element(const Knowledge& known, const Datum& operand) {
 Probe probe_of(const Test& test) {
   if (test.form == Test::Form::is_among) return {Probe::Form::declaration, test.path};
   if (test.form == Test::Form::attribute) return {Probe::Form::attribute, test.path, test.name};
-  if (test.form == Test::Form::holds && first_number(test.literal.items()))
+  if (test.form == Test::Form::holds && begins_with_number(test.literal.items()))
     return {Probe::Form::first_number, test.path};
   return {};
 }
@@ -61,7 +65,7 @@ Few<Key> keys_of(const Test& test, const Datum& expected) {
 KeyRange possible_keys(const TestTable& tests, const Inference& inference, const Probe& probe, ValueId subject) {
   if (probe.form == Probe::Form::other) return kEveryKey;
   if (probe.form == Probe::Form::first_number)
-    return near_first_element(inference.known(), tests.follow(inference, probe.path, subject));
+    return near_first(inference.known(), tests.follow(inference, probe.path, subject));
   const NodeId node = tests.producer(inference, probe.path, subject);
   if (!node) return kNoKey;
   return only(probe.form == Probe::Form::declaration ? static_cast<Key>(inference.declaration(node)->index)

@@ -93,7 +93,10 @@ void Matcher::add_nodes(const Variant& variant, const Datum& subject) {
 
 bool Matcher::run(const Variant& variant, const Datum& subject, const Attempt& attempt, const Rest* rest) {
   for (const Capture& capture : variant.captures) {
-    if (capture.form != Capture::Form::by_action) attempt.frame[capture.slot] = captured(capture, subject);
+    if (capture.form != Capture::Form::by_action)
+      attempt.frame[capture.slot] = capture.form == Capture::Form::value
+                                        ? book_.tests().follow(inference_, capture.place.path, subject)
+                                        : captured(capture, subject);
   }
   const Rest all{variant.actions, rest};
   for (const Rest* part = &all; part != nullptr; part = part->outer) {
@@ -118,7 +121,6 @@ bool Matcher::run(const Variant& variant, const Datum& subject, const Attempt& a
 }
 
 Datum Matcher::captured(const Capture& capture, const Datum& subject) const {
-  if (capture.form == Capture::Form::value) return book_.tests().follow(inference_, capture.place.path, subject);
   const DeclaredNode view = inference_.view(book_.tests().producer(inference_, capture.place.path, subject));
   switch (capture.form) {
     case Capture::Form::operands_from: return view.operands_from(capture.position);

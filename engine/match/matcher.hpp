@@ -49,6 +49,7 @@ class Matcher final : public FactFinder {
   bool match_any(const Variants& variants, const Datum& subject, const Attempt& attempt, const Rest* rest = nullptr);
   void add_nodes(const Variant& variant, const Datum& subject);
   bool run(const Variant& variant, const Datum& subject, const Attempt& attempt, const Rest* rest = nullptr);
+  /// For a part of a node.
   [[nodiscard]] Datum captured(const Capture& capture, const Datum& subject) const;
   bool may_gather(const Line& line, ValueId source);
   bool gather(const Action& action, const Attempt& attempt);

@@ -76,13 +76,7 @@ TestId TestTable::intern(Test test) {
   return entry->second;
 }
 
-ValueId TestTable::operand_at(const Graph& graph, PathId path, const Datum& subject) const {
-  const ValueId above = value_at(graph, (*this)[path].parent, subject);
-  return above && graph[above].producer ? graph.operand(graph[above].producer, (*this)[path].position) : ValueId();
-}
-
-Datum TestTable::follow(const Inference& inference, PathId path, const Datum& subject) const {
-  if (path == kSubject) return subject;
+Datum TestTable::stand_in(const Inference& inference, PathId path, const Datum& subject) const {
   const NodeId reader = producer(inference, (*this)[path].parent, subject);
   return reader ? inference.view(reader).operand((*this)[path].position) : None();
 }

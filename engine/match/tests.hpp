@@ -79,7 +79,11 @@ class TestTable {
   [[nodiscard]] size_t size() const { return tests_.size(); }
 
   /// What lies at the end of a path, or `none`.
-  [[nodiscard]] Datum follow(const Inference& inference, PathId path, const Datum& subject) const;
+  [[nodiscard]] Datum follow(const Inference& inference, PathId path, const Datum& subject) const {
+    if (path == kSubject) return subject;
+    const ValueId value = operand_at(inference.known().graph(), path, subject);
+    return value ? Datum(value) : stand_in(inference, path, subject);
+  }
   /// The declared node that makes it, or nothing.
   [[nodiscard]] NodeId producer(const Inference& inference, PathId path, const Datum& subject) const {
     const Graph& graph = inference.known().graph();
@@ -94,7 +98,13 @@ class TestTable {
     if (path != kSubject) return operand_at(graph, path, subject);
     return subject.is<ValueId>() ? subject.as<ValueId>() : ValueId();
   }
-  [[nodiscard]] ValueId operand_at(const Graph& graph, PathId path, const Datum& subject) const;
+  [[nodiscard]] ValueId operand_at(const Graph& graph, PathId path, const Datum& subject) const {
+    const ValueId above = value_at(graph, (*this)[path].parent, subject);
+    const NodeId reader = above ? graph[above].producer : NodeId();
+    return reader ? graph.operand(reader, (*this)[path].position) : ValueId();
+  }
+  /// For an operand that is omitted: the attribute in its place, or `none`.
+  [[nodiscard]] Datum stand_in(const Inference& inference, PathId path, const Datum& subject) const;
 
   std::vector<Path> paths_{Path()};
   std::vector<Test> tests_;

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kMostVariants = 4096;
 // Nested named patterns multiply their variants. An argument with more than this many stays out of the product.
 constexpr size_t kMostInlinedVariants = 4;
-// Building the automaton recurses over them.
+// Each variant has a copy of them all.
 constexpr size_t kMostChecks = 4096;
 
 struct TooManyVariants {};

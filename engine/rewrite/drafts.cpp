@@ -12,7 +12,7 @@
 
 namespace regraft::engine {
 
-void Drafts::start_over(RegionId region, int opset) {
+void Drafts::let_go() {
   for (const NodeId node : nodes_) {
     if (graph_[node].alive) continue;
     graph_.discard(node);
@@ -25,9 +25,6 @@ void Drafts::start_over(RegionId region, int opset) {
   }
   nodes_.clear();
   constants_.clear();
-  inlined_.clear();
-  region_ = region;
-  opset_ = opset;
 }
 
 Operator Drafts::operator_for(const NodeRequest& request) const {

@@ -19,7 +19,12 @@ class Drafts final : public NodeBuilder {
 
   /// Lets go of all that was built and not attached. What is built next lies in `region`, and is of that opset
   /// of the dialect's own domain, or with zero of the one that the region imports.
-  void start_over(RegionId region, int opset = 0);
+  void start_over(RegionId region, int opset = 0) {
+    if (!empty()) let_go();
+    inlined_.clear();
+    region_ = region;
+    opset_ = opset;
+  }
 
   List build_node(const NodeRequest& request) override;
   List inline_body(RegionId body) override;
@@ -39,6 +44,7 @@ class Drafts final : public NodeBuilder {
   [[nodiscard]] const std::vector<RegionId>& inlined() const { return inlined_; }
 
  private:
+  void let_go();
   [[nodiscard]] Operator operator_for(const NodeRequest& request) const;
   std::vector<ValueId> operands_for(const Declaration& declaration, const List& given);
   NodeId add(const Operator& op, std::span<const ValueId> operands, size_t result_count, Attributes attributes);

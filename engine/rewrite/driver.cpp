@@ -78,7 +78,7 @@ void Driver::lift(std::span<const Upgrade> upgrades) {
   }
 }
 
-void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
+inline void Driver::visit(const Worklist::Visit& visit, const Phase& phase) {
   const NodeId id = visit.node;
   const Node& node = graph_[id];
   Worklist& worklist = editor_.worklist;
@@ -118,7 +118,7 @@ bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
   return false;
 }
 
-std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
+inline std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
   const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
   if (candidate.rule->rounds && is_sensitive(graph_[root].results[0])) return Refusal::rounds;
   Replacement replacement;
@@ -137,7 +137,7 @@ std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
   return std::nullopt;
 }
 
-bool Driver::build_replacement(const Candidate& candidate, NodeId root, Replacement& replacement) {
+inline bool Driver::build_replacement(const Candidate& candidate, NodeId root, Replacement& replacement) {
   const Rule& rule = *candidate.rule;
   Evaluator evaluator = matcher_.evaluator(root);
   const auto replaced = rule.replaced ? evaluator.evaluate(*rule.replaced, frame_)
@@ -172,7 +172,7 @@ bool Driver::build_replacement(const Candidate& candidate, NodeId root, Replacem
   return true;
 }
 
-bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const {
+inline bool Driver::has_same_types(const Replacement& replacement, const Rule& rule, NodeId root) const {
   const Knowledge& known = editor_.inference.known();
   for (size_t pair = 0; pair < replacement.old_values.size(); ++pair) {
     if (known.id_of(replacement.old_values[pair]) == known.id_of(replacement.new_values[pair])) continue;

@@ -28,11 +28,7 @@ Editor::Editor(Graph& edited, const Program& program, const InputSizes& sizes, O
       worklist(edited),
       budget(edited),
       identity_(program.identity) {
-  for (const NodeId node : number_nodes(graph)) {
-    if (graph[node].is_sink()) continue;
-    inference.recognize(node);
-    inference.infer(node);
-  }
+  inference.infer_all();
 }
 
 int64_t Editor::growth_of(const Replacement& replacement) const {
@@ -42,14 +38,16 @@ int64_t Editor::growth_of(const Replacement& replacement) const {
   return added <= kNegligibleGrowth ? added : added - budget.freed_by(replacement.old_values, needs);
 }
 
-bool Editor::replace(Replacement replacement, NodeId root) {
+bool Editor::replace(Replacement& replacement, NodeId root) {
   const Few<ValueId>& old_values = replacement.old_values;
-  if (old_values.empty() || !keep_names(replacement)) return false;
+  const auto has_name_to_keep = [&](ValueId value) { return is_interface(value); };
+  if (old_values.empty() || (std::ranges::any_of(old_values, has_name_to_keep) && !keep_names(replacement)))
+    return false;
   const Needs needs = drafts.needs_of(replacement.new_values);
   if (!is_possible(replacement, needs, root)) return false;
   observer.replacing(replacement, needs);
 
-  released_.assign(old_values.begin(), old_values.end());
+  for (const ValueId value : old_values) released_.push_back(value);
   for (const RegionId body : drafts.inlined()) {
     for (const NodeId node : graph[body].nodes) worklist.add(node, reach);
     for (const ValueId stored : graph[body].stored) worklist.add_readers(stored, 0);
@@ -68,9 +66,9 @@ bool Editor::replace(Replacement replacement, NodeId root) {
   return true;
 }
 
-bool Editor::is_interface(ValueId value) const {
-  const bool is_leaving_body = std::ranges::count(drafts.inlined(), graph[value].region) > 0;
-  return graph[value].pinned || (graph[value].sink_use_count > 0 && !is_leaving_body);
+inline bool Editor::is_interface(ValueId value) const {
+  const Value& own = graph[value];
+  return own.pinned || (own.sink_use_count > 0 && std::ranges::count(drafts.inlined(), own.region) == 0);
 }
 
 /// Puts the identity operator before each new value that has to take a name and cannot.
@@ -99,13 +97,14 @@ bool Editor::keep_names(Replacement& replacement) {
   return true;
 }
 
-bool Editor::is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const {
+inline bool Editor::is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const {
   const RegionId region = graph[replacement.old_values.front()].region;
   const auto is_visible = [&](ValueId value) {
     return graph.encloses(graph[value].region, region) || std::ranges::count(drafts.inlined(), graph[value].region) > 0;
   };
   if (!std::ranges::all_of(needs.live, is_visible) || closes_cycle(replacement, needs)) return false;
 
+  if (needs.nodes.empty() && drafts.inlined().empty()) return true;
   // A body has one owner, so it can be taken once, and only from a node that goes.
   std::vector<RegionId> taken = drafts.inlined();
   for (const NodeId node : needs.nodes) std::ranges::copy(graph.bodies(node), std::back_inserter(taken));
@@ -119,7 +118,7 @@ bool Editor::is_possible(const Replacement& replacement, const Needs& needs, Nod
   return std::ranges::all_of(taken, is_taken_once) && std::ranges::all_of(graph[root].results, goes);
 }
 
-bool Editor::closes_cycle(const Replacement& replacement, const Needs& needs) const {
+inline bool Editor::closes_cycle(const Replacement& replacement, const Needs& needs) const {
   // If each new value can come before its old one, the order stays topological, whichever of them read each other.
   place(needs, 0);
   const auto comes_before = [&](ValueId new_value, ValueId old_value) {
@@ -129,7 +128,7 @@ bool Editor::closes_cycle(const Replacement& replacement, const Needs& needs) co
          depends_on(graph, needs.live, replacement.old_values);
 }
 
-void Editor::place(const Needs& needs, uint32_t earliest) const {
+inline void Editor::place(const Needs& needs, uint32_t earliest) const {
   for (const NodeId node : needs.nodes) {
     uint32_t order = earliest;
     for (const UseId use : graph[node].operands) {
@@ -147,7 +146,7 @@ void Editor::attach(const Replacement& replacement, const Needs& needs) {
   for (const NodeId node : needs.nodes) worklist.add(node, reach);
 }
 
-void Editor::redirect(ValueId old_id, ValueId new_id) {
+inline void Editor::redirect(ValueId old_id, ValueId new_id) {
   Value& old_value = graph[old_id];
   Value& new_value = graph[new_id];
   const bool can_take_name = new_value.kind != ValueKind::input && !new_value.pinned && new_value.sink_use_count == 0;
@@ -159,7 +158,8 @@ void Editor::redirect(ValueId old_id, ValueId new_id) {
       graph[new_value.producer].name = graph[old_value.producer].name;
     }
   }
-  delay_readers(graph, old_id, order_of(graph, new_id));
+  if (const uint32_t order = order_of(graph, new_id); order > order_of(graph, old_id))
+    delay_readers(graph, old_id, order);
   const Knowledge& known = inference.known();
   worklist.add_readers(old_id, reach, known.differ(known.id_of(old_id), known.id_of(new_id)));
   graph.replace_uses(old_id, new_id);
@@ -186,7 +186,7 @@ void Editor::release() {
         worklist.add(producer, reach);
         continue;
       }
-      budget.record(-budget.size_of(producer));
+      if (graph[producer].attributes) budget.record(-budget.size_of(producer));
       observer.removing(producer);
       graph.remove_node(producer, released_);
       for (const ValueId result : results) inference.forget(result);

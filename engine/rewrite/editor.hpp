@@ -32,7 +32,8 @@ class Editor {
   [[nodiscard]] int64_t growth_of(const Replacement& replacement) const;
   /// Makes the replacement and removes what it leaves unread, or returns false and changes nothing: where it would
   /// close a cycle, lose a name or gain nothing. `root` is the node whose bodies it may take.
-  bool replace(Replacement replacement, NodeId root = {});
+  bool replace(Replacement& replacement, NodeId root = {});
+  bool replace(Replacement&& replacement, NodeId root = {}) { return replace(replacement, root); }
   /// Removes the constants and the declared nodes that nothing reads.
   void remove_unread();
 

@@ -72,11 +72,11 @@ void Lifter::lift(NodeId node) {
 
   const DeclaredNode view(inference.known(), node, *declaration);
   List old_defaults = computed_defaults(view);
-  graph_[node].op = graph_.intern(Operator{.name = graph_[old_op].name, .version = opset_});
+  graph_.set_operator(node, graph_.intern(Operator{.name = graph_[old_op].name, .version = opset_}));
   const List new_defaults = computed_defaults(view);
   std::erase_if(old_defaults, [&](const Datum& pair) { return std::ranges::count(new_defaults, pair) > 0; });
   if (old_defaults.empty() && fits(graph_, node, *declaration, true)) return;
-  graph_[node].op = old_op;
+  graph_.set_operator(node, old_op);
   if (is_opaque) refuse(node, kOpaque);
   respell(node, std::move(old_defaults));
 }

@@ -1,6 +1,7 @@
 #include "engine/tensor/dim.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "engine/tensor/polynomial.hpp"
 
@@ -26,19 +27,35 @@ Dim symmetric(Form form, std::vector<Dim> arguments, Interval bounds) {
   return dim_of({.form = form, .arguments = std::move(arguments), .bounds = bounds});
 }
 
+bool has_cases(const Term& term) {
+  return term.factors.size() == 1 && (term.factors[0]->form == Form::minimum || term.factors[0]->form == Form::maximum);
+}
+
 /// Tries the bounds, and then the cases of a min or max among the terms.
 bool is_nonnegative(const Dim& dim, int splits = kDeepestCaseSplit) {
   if (dim.bounds().low >= 0) return true;
   if (dim.polynomial() == nullptr || splits == 0) return false;
   return std::ranges::any_of(dim.polynomial()->terms, [&](const Term& term) {
-    if (term.factors.size() != 1) return false;
+    if (!has_cases(term)) return false;
     const Atom& atom = *term.factors.front();
-    if (atom.form != Form::minimum && atom.form != Form::maximum) return false;
     const Dim rest = dim - sum_of({term});
     const auto holds = [&](const Dim& choice) { return is_nonnegative(rest + choice * term.coefficient, splits - 1); };
     const bool one_case_is_enough = (atom.form == Form::maximum) == (term.coefficient > 0);
     return one_case_is_enough ? std::ranges::any_of(atom.arguments, holds) : std::ranges::all_of(atom.arguments, holds);
   });
+}
+
+/// Whether `b - a` could tell no more than their own bounds do, so that it need not be worked out.
+bool are_independent(const Dim& a, const Dim& b) {
+  const auto terms = [](const Dim& dim) {
+    return dim.polynomial() != nullptr ? dim.polynomial()->terms : std::span<const Term>();
+  };
+  const auto cancels = [&](const Term& term) {
+    return !term.factors.empty() &&
+           std::ranges::any_of(terms(b), [&](const Term& other) { return alike(term, other); });
+  };
+  return std::ranges::none_of(terms(a), has_cases) && std::ranges::none_of(terms(b), has_cases) &&
+         std::ranges::none_of(terms(a), cancels);
 }
 
 /// Whether a + gap <= b for certain, where gap is 0 or 1.
@@ -47,7 +64,9 @@ bool is_below(const Dim& a, const Dim& b, int64_t gap) {
   if (a.is_unknown() || b.is_unknown()) return false;
   if (b.is_static() && b.value() >= kEndless) return a.bounds().low > -kEndless || (gap == 0 && b == kUnbounded.high);
   if (a.is_static() && a.value() <= -kEndless) return b.bounds().low > -kEndless || (gap == 0 && a == kUnbounded.low);
-  return is_nonnegative(b - a - gap);
+  if (!are_independent(a, b)) return is_nonnegative(b - a - gap);
+  return a.bounds().high != kUnbounded.high && b.bounds().low != kUnbounded.low &&
+         a.bounds().high + gap <= b.bounds().low;
 }
 
 /// Whether `a` being zero makes `b` zero.

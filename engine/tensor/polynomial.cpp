@@ -18,7 +18,6 @@ using AtomPointer = std::shared_ptr<const Atom>;
 
 size_t atom_hash(const AtomPointer& atom) { return atom->hash; }
 bool same_atom(const AtomPointer& a, const AtomPointer& b) { return a == b || (a->hash == b->hash && *a == *b); }
-bool alike(const Term& a, const Term& b) { return std::ranges::equal(a.factors, b.factors, same_atom); }
 
 /// Terms of higher degree come first, and the constant last.
 bool precedes(const Term& a, const Term& b) {
@@ -58,6 +57,8 @@ std::string atom_text(const Atom& atom) {
 }
 
 }  // namespace
+
+bool alike(const Term& a, const Term& b) { return std::ranges::equal(a.factors, b.factors, same_atom); }
 
 std::vector<Term> terms_of(const Dim& dim) {
   if (dim.polynomial() != nullptr) return dim.polynomial()->terms;

@@ -37,6 +37,8 @@ struct Polynomial {
   size_t weight = 0;  ///< Atoms in all, which is what is bounded.
 };
 
+/// Whether they differ only in their coefficients.
+bool alike(const Term& a, const Term& b);
 /// None for zero. Not for an unknown Dim.
 std::vector<Term> terms_of(const Dim& dim);
 Dim sum_of(std::vector<Term> terms);

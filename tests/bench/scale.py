@@ -1,39 +1,32 @@
-"""Show how time and memory grow on hostile graphs: each is optimized at one size and at ten times that.
+"""Show how time and memory grow on hostile graphs: each is optimized at a large size and at a tenth of it.
 
-usage: scale.py [--regraft PATH] [--size N] [NAME ...]
-needs: onnx
+usage: scale.py [--divide N] [NAME ...]
 """
 
 import argparse
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from big_graphs import constant, node, save
+from measuring import REGRAFT, Cost, least_cost, print_table
+from onnx import TensorProto, helper
+from rewriting import idle_rules
 
-Part = onnx.NodeProto | TensorProto
-# A shape yields the parts of a graph of about that many nodes, from the inputs `x` and `flag` to the output `y`.
-Shape = Callable[[int], Iterator[Part]]
-
-
-def node(operator: str, *operands: str, to: str, **attributes: object) -> onnx.NodeProto:
-    return helper.make_node(operator, operands, [to], **attributes)  # type: ignore[arg-type]
+# A shape yields the parts of a graph of that size, from the inputs `x` and `flag` to the output `y`.
+Shape = Callable[[int], Iterator[bytes]]
 
 
-def line(operators: list[str]) -> Iterator[Part]:
-    names = ["x", *(f"v{step}" for step in range(len(operators) - 1)), "y"]
-    return (node(operator, source, to=target) for operator, source, target in zip(operators, names, names[1:]))
-
-
-def chain(size: int) -> Iterator[Part]:
+def chain(size: int) -> Iterator[bytes]:
     """Simple rules remove two thirds of it."""
-    return line(["Neg", "Neg", "Tanh"] * (size // 3))
+    last = size // 3 * 3 - 1
+    for step in range(last + 1):
+        yield node("Tanh" if step % 3 == 2 else "Neg", f"v{step - 1}" if step else "x", to=f"v{step}" if step < last else "y")
 
 
-def cascade(size: int) -> Iterator[Part]:
+def cascade(size: int) -> Iterator[bytes]:
     """Each Neg has a second reader, which goes only once the next has."""
     for step in range(size // 2):
         yield node("Neg", f"v{step - 1}" if step else "x", to=f"v{step}")
@@ -41,47 +34,65 @@ def cascade(size: int) -> Iterator[Part]:
         yield node("Add", f"s{step + 1}" if step + 1 < size // 2 else "x", f"v{step}", to=f"s{step}" if step else "y")
 
 
-def wide_concat(size: int) -> Iterator[Part]:
+def wide_concat(size: int) -> Iterator[bytes]:
     """Each of its parts is dropped or merged."""
     for step in range(size):
         yield node("Identity" if step % 2 else "Exp", "x", to=f"v{step}")
     yield node("Concat", *(f"v{step}" for step in range(size)), to="y", axis=0)
 
 
-def many_readers(size: int) -> Iterator[Part]:
-    """Each reads `x` and a weight of its own, all of one shape."""
+def many_readers(size: int) -> Iterator[bytes]:
+    """Each reads `x` and the one before it."""
     for step in range(size):
-        yield numpy_helper.from_array(np.full(4, step + 2, np.float32), f"w{step}")
+        yield node("Div", "x", f"v{step - 1}" if step else "x", to=f"v{step}" if step + 1 < size else "y")
+
+
+def many_weights(size: int) -> Iterator[bytes]:
+    """They are of one shape, and differ only in their last element."""
+    for step in range(size):
+        yield constant(f"w{step}", np.append(np.ones(255), step + 2).reshape(64, 4).astype(np.float32))
         yield node("Mul", "x", f"w{step}", to=f"v{step}")
-    yield node("Sum", *(f"v{step}" for step in range(size)), to="y")
+    yield node("Sum", *(f"v{step}" for step in range(size)), to="sum")
+    yield node("ReduceMax", "sum", to="y", axes=[0], keepdims=0)
 
 
-def many_slices(size: int) -> Iterator[Part]:
+def many_slices(size: int) -> Iterator[bytes]:
     """They all start where a Split's first piece would."""
-    yield numpy_helper.from_array(np.array([size + 2]), "length")
-    yield numpy_helper.from_array(np.array([0]), "start")
+    yield constant("length", np.array([size + 2]))
+    yield constant("start", np.array([0]))
     yield node("Tile", "x", "length", to="long")
     for step in range(size):
-        yield numpy_helper.from_array(np.array([step + 1]), f"end{step}")
+        yield constant(f"end{step}", np.array([step + 1]))
         yield node("Slice", "long", "start", f"end{step}", to=f"v{step}")
     yield node("Concat", *(f"v{step}" for step in range(size)), to="y", axis=0)
 
 
-def many_bodies(size: int) -> Iterator[Part]:
+def many_bodies(size: int) -> Iterator[bytes]:
     """Every other one is inlined."""
-    yield numpy_helper.from_array(np.array(True), "always")
-    count = size // 3
-    for step in range(count):
+    yield constant("always", np.array(True))
+    for step in range(size):
         source = f"v{step - 1}" if step else "x"
         branches = {
-            key: helper.make_graph([node(op, source, to=f"{op}{step}")], key, [], [vector(f"{op}{step}")])
+            key: helper.make_graph([helper.make_node(op, [source], [f"{op}{step}"])], key, [], [vector(f"{op}{step}")])
             for key, op in (("then_branch", "Tanh"), ("else_branch", "Exp"))
         }
-        yield node("If", "flag" if step % 2 else "always", to=f"v{step}" if step + 1 < count else "y", **branches)
+        yield node("If", "flag" if step % 2 else "always", to=f"v{step}" if step + 1 < size else "y", **branches)
 
 
-SHAPES: dict[str, Shape] = {
-    shape.__name__: shape for shape in (chain, cascade, wide_concat, many_readers, many_slices, many_bodies)
+def many_rules(_size: int) -> Iterator[bytes]:
+    """The size is that of the rules file."""
+    return chain(3)
+
+
+SIZES: dict[Shape, int] = {
+    chain: 10_000_000,
+    wide_concat: 100_000,
+    many_readers: 1_000_000,
+    many_weights: 100_000,
+    many_slices: 100_000,
+    many_bodies: 20_000,
+    cascade: 1_000_000,
+    many_rules: 10_000,
 }
 
 
@@ -89,34 +100,28 @@ def vector(name: str, size: int | None = None) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, [size])
 
 
-def measure(regraft: Path, shape: Shape, size: int) -> tuple[float, float]:
-    """Seconds of processor time, and megabytes at the peak."""
-    graph = helper.make_graph([], "g", [vector("x", 4), helper.make_tensor_value_info("flag", 9, [])], [vector("y")])
-    for part in shape(size):
-        if isinstance(part, TensorProto):
-            graph.initializer.append(part)
-        else:
-            graph.node.append(part)
+def measure(shape: Shape, size: int) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "source.onnx")
-        onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]), source)
-        command: list[str | Path] = ["time", "-f", "%U %S %M", regraft, "run", source, "-o", Path(scratch, "out.onnx")]
-        user, system, kilobytes = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()[
-            -3:
-        ]
-    return float(user) + float(system), int(kilobytes) / 1000
+        source, result, rules = (Path(scratch, name) for name in ("source.onnx", "result.onnx", "idle.rules"))
+        flag = helper.make_tensor_value_info("flag", TensorProto.BOOL, [])
+        save(source, shape(size), [vector("x", 4), flag], vector("y"))
+        rules.write_text("dialect onnx\n" + "".join(idle_rules(size if shape is many_rules else 0)))
+        return least_cost(3, [REGRAFT, "run", source, "-o", result, "--rules", rules], result)
 
 
 def main() -> None:
+    shapes = {shape.__name__: shape for shape in SIZES}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", default=list(SHAPES), help=", ".join(SHAPES))
-    parser.add_argument("--regraft", default="build/regraft", type=Path)
-    parser.add_argument("--size", type=int, default=30_000, help="nodes in the smaller graph")
+    parser.add_argument("names", nargs="*", metavar="NAME", default=list(shapes), help=", ".join(shapes))
+    parser.add_argument("--divide", type=int, default=1, metavar="N", help="make every size that much smaller")
     args = parser.parse_args()
+    rows = []
     for name in args.names:
-        small, large = (measure(args.regraft, SHAPES[name], size) for size in (args.size, 10 * args.size))
-        growth = f"time x{large[0] / small[0]:.1f}, memory x{large[1] / small[1]:.1f}"
-        print(f"{name:14} {large[0]:7.2f} s {large[1]:6.0f} MB   {growth}", flush=True)
+        size = SIZES[shapes[name]] // args.divide
+        small, large = (measure(shapes[name], each) for each in (size // 10, size))
+        growth = (f"{large.seconds / small.seconds:.1f}×", f"{large.megabytes / small.megabytes:.1f}×")
+        rows.append([name, f"{size:,}", f"{large.seconds:.2f}", f"{large.megabytes:.0f}", *growth])
+    print_table(["shape", "size", "s", "MB", "time, against a tenth", "memory, against a tenth"], rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@
 
 #include "engine/api/programs.hpp"
 #include "engine/author/test_runner.hpp"
-#include "engine/graph/order.hpp"
 #include "tests/unit/property.hpp"
 
 namespace regraft::engine {
@@ -65,14 +64,12 @@ Agreement compare_matchers(const std::string& text) {
   const Automaton automaton(book, rules);
 
   Agreement agreement;
-  Automaton::Scratch scratch;
   for (const RuleTest& test : program->tests) {
     Graph graph = build_graph(*program, test, *test.given);
     Inference inference(graph, *program);
-    for (const NodeId node : number_nodes(graph)) {
-      if (graph[node].is_sink()) continue;
-      inference.recognize(node);
-      inference.infer(node);
+    Automaton::Scratch scratch;
+    inference.infer_all();
+    for (const NodeId node : graph[graph.main()].nodes) {
       const std::vector<Candidate> naive = automaton.naive_candidates(inference, graph[node].results[0]);
       agreement.candidates += naive.size();
       agreement.differences +=

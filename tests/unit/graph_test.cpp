@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Chain, "a chain deeper than any stack is ordered") {
 TEST_CASE_FIXTURE(Chain, "a cycle is an error") {
   const ValueId first = after(input);
   graph.set_operand(graph[first].producer, 0, after(first));
-  CHECK_THROWS_AS(number_nodes(graph), Error);
+  CHECK_THROWS_AS(number_nodes(graph, [](NodeId /*node*/) {}), Error);
 }
 
 }  // namespace

@@ -18,6 +18,8 @@ void append_bytes_field(std::string& message, FieldNumber number, std::string_vi
 class Encoding {
  public:
   [[nodiscard]] size_t size() const { return bytes_.size() + spliced_size_; }
+  /// Growing would hold two copies for a moment, whereas room that stays unused takes no memory.
+  void reserve(size_t size) { bytes_.reserve(size); }
   /// Points into this object.
   [[nodiscard]] FileLayout layout() const;
 

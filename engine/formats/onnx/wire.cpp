@@ -16,7 +16,15 @@ constexpr uint64_t kLargestFieldNumber = (uint64_t{1} << 29U) - 1;
   throw Malformed(fmt::format("it is damaged: a field numbered {} has the wrong wire type", number));
 }
 
-std::string_view take_bytes(std::string_view& bytes, uint64_t count) {
+/// Nearly every tag and length is one byte.
+inline uint64_t take_number(std::string_view& bytes) {
+  if (bytes.empty() || static_cast<unsigned char>(bytes.front()) >= 0x80U) return take_varint(bytes);
+  const uint64_t number = static_cast<unsigned char>(bytes.front());
+  bytes.remove_prefix(1);
+  return number;
+}
+
+inline std::string_view take_bytes(std::string_view& bytes, uint64_t count) {
   if (count > bytes.size()) throw_truncated();
   const std::string_view taken = bytes.substr(0, count);
   bytes.remove_prefix(count);
@@ -25,7 +33,7 @@ std::string_view take_bytes(std::string_view& bytes, uint64_t count) {
 
 std::string_view take_payload(std::string_view& bytes, const Field& field) {
   switch (field.type) {
-    case WireType::length_delimited: return take_bytes(bytes, take_varint(bytes));
+    case WireType::length_delimited: return take_bytes(bytes, take_number(bytes));
     case WireType::fixed32: return take_bytes(bytes, sizeof(uint32_t));
     case WireType::fixed64: return take_bytes(bytes, sizeof(uint64_t));
     case WireType::varint: {
@@ -72,7 +80,7 @@ Fields::Iterator& Fields::Iterator::operator++() {
   field_.number = 0;
   if (rest_.empty()) return *this;
   const std::string_view before = rest_;
-  const uint64_t tag = take_varint(rest_);
+  const uint64_t tag = take_number(rest_);
   const uint64_t number = tag >> 3U;
   if (number == 0 || number > kLargestFieldNumber) throw Malformed("it is damaged: a field has no valid number");
   field_.number = static_cast<FieldNumber>(number);

@@ -91,6 +91,8 @@ Plan plan_with(const Graph& graph, const fs::path& path, Externals externals) {
   check_opsets_agree(graph, leftovers);
 
   Plan plan{.data = DataFile(path)};
+  constexpr size_t kAmpleBytesPerNode = 128;
+  plan.model.reserve(kAmpleBytesPerNode * graph.node_ids().size());
   WriteContext context{.graph = graph,
                        .tensors = TensorWriter(plan.data, externals),
                        .ir_version = ir_version_of(graph, leftovers, opsets),

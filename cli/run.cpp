@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <charconv>
 #include <chrono>
@@ -33,6 +34,7 @@ Outcome rewrite(const RunArguments& arguments, Work& work) {
   Outcome outcome{.bytes_before = model.file_size()};
   progress.activity = "rewriting";
   outcome.report = work.optimizer.emplace(model, arguments.options).run(model, arguments.assumptions, watch);
+  malloc_trim(0);  // Otherwise what rewriting has freed adds to the peak of writing.
   progress.activity = "writing";
   progress.steps = 0;
   outcome.bytes_after = model.write(arguments.output, arguments.external_data);

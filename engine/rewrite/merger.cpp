@@ -1,8 +1,27 @@
 #include "engine/rewrite/merger.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
 
 namespace regraft::engine {
+namespace {
+
+// Comparing each of more constants with one sample with all the others would take quadratic time.
+constexpr size_t kMostAlike = 4;
+
+size_t hash_of_contents(const Tensor& tensor, size_t hash) {
+  if (tensor.type() == ElementType::string) return ~hash;  // Their sample is the whole.
+  constexpr size_t kStep = size_t{1} << 16U;
+  for (size_t offset = 0; offset < tensor.byte_size(); offset += kStep) {
+    const Bytes bytes = tensor.bytes(offset, std::min(kStep, tensor.byte_size() - offset));
+    hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+  }
+  return hash;
+}
+
+}  // namespace
+
 
 bool Merger::merge(NodeId node) {
   editor_.observer.begin(kMerging);
@@ -27,7 +46,14 @@ bool Merger::replace(Replacement replacement) {
 void Merger::merge_constant(ValueId constant) {
   const Value& value = graph_[constant];
   if (std::exchange(listed_in_.grow_to(constant), value.region) == value.region) return;
-  auto& alike = constants_[boost::hash_value(std::pair(known_.hash_of(constant), value.region))];
+  const size_t sample = boost::hash_value(std::pair(known_.hash_of(constant), value.region));
+  if (constants_[sample].size() >= kMostAlike) {
+    crowded_.insert(sample);
+    for (const ValueId other : std::exchange(constants_[sample], {})) {
+      if (graph_[other].alive) constants_[hash_of_contents(graph_.data_of(other), sample)].push_back(other);
+    }
+  }
+  auto& alike = constants_[crowded_.contains(sample) ? hash_of_contents(graph_[value.data], sample) : sample];
   alike.erase(std::ranges::remove_if(alike, [&](ValueId other) { return !graph_[other].alive; }).begin(), alike.end());
   for (const ValueId other : alike) {
     if (other == constant || graph_[other].region != value.region || !are_equal(other, constant)) continue;

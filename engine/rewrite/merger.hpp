@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "engine/rewrite/editor.hpp"
 
@@ -31,6 +32,7 @@ class Merger {
   const Graph& graph_;
   const Knowledge& known_;
   boost::unordered_flat_map<size_t, Few<ValueId, 1>> constants_;
+  boost::unordered_flat_set<size_t> crowded_;  ///< Samples whose constants are listed by their whole contents.
   boost::unordered_flat_map<size_t, NodeId> nodes_;
   boost::unordered_flat_map<size_t, ValueId> symbolic_;
   IdTable<ValueId, RegionId> listed_in_;  ///< Inlining moves a constant among others.

@@ -8,6 +8,18 @@
 
 namespace regraft::engine {
 
+/// For a table that is read all over, where most of the time would go to TLB misses.
+template <class T>
+struct HugePageAllocator : std::allocator<T> {
+  using std::allocator<T>::allocator;
+
+  T* allocate(size_t count) {
+    T* memory = std::allocator<T>::allocate(count);
+    prefer_huge_pages(memory, count * sizeof(T));
+    return memory;
+  }
+};
+
 /// Finds nodes, or values, by name. It holds only their ids, so they must keep their names while they are in it.
 template <class IdType>
 class NameIndex {
@@ -48,7 +60,7 @@ class NameIndex {
 
   static uint32_t hash_of(std::string_view name) { return XXH3_64bits(name.data(), name.size()); }
 
-  boost::unordered_flat_set<Entry, Hash, Equal> entries_;
+  boost::unordered_flat_set<Entry, Hash, Equal, HugePageAllocator<Entry>> entries_;
 };
 
 /// Gives every live value a name that no other in its root has, and does the same for the nodes that have names.

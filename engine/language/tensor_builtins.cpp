@@ -94,7 +94,7 @@ Datum uniform(const Knowledge& known, Arguments arguments) {
   Datum first;
   const bool is_uniform = all_elements(constant, [&](const Datum& element) {
     if (first.is<None>()) first = element;
-    return are_equal(known, first, element) == true;
+    return arithmetic::order_of(first, element) == std::partial_ordering::equivalent;
   });
   return is_uniform ? first : None();
 }

@@ -22,7 +22,6 @@ size_t hash_of_contents(const Tensor& tensor, size_t hash) {
 
 }  // namespace
 
-
 bool Merger::merge(NodeId node) {
   editor_.observer.begin(kMerging);
   for (const UseId use : graph_[node].operands) {
@@ -107,7 +106,26 @@ bool Merger::are_same(NodeId a, NodeId b) const {
 
 bool Merger::is_earlier(NodeId a, NodeId b) const { return turn_of(graph_, a) < turn_of(graph_, b); }
 
+bool Merger::is_only_reader(NodeId node) {
+  ValueId newest;
+  for (const UseId use : graph_[node].operands) {
+    if (const ValueId operand = graph_[use].value; operand && (!newest || operand > newest)) newest = operand;
+  }
+  if (!newest) return false;
+  Readers& readers = readers_.grow_to(newest);
+  if (!readers.are_several && (!readers.first || readers.first == node || !graph_[readers.first].alive)) {
+    readers.first = node;
+    return true;
+  }
+  if (!std::exchange(readers.are_several, true)) {
+    NodeId& listed = nodes_[hash_of(readers.first)];
+    if (!listed || !graph_[listed].alive) listed = readers.first;
+  }
+  return false;
+}
+
 bool Merger::merge_node(NodeId node) {
+  if (is_only_reader(node)) return false;
   NodeId& kept = nodes_[hash_of(node)];
   if (!kept || kept == node || !are_same(kept, node)) {
     kept = node;

@@ -18,8 +18,16 @@ class Merger {
   [[nodiscard]] size_t count() const { return count_; }
 
  private:
+  struct Readers {
+    NodeId first;
+    bool are_several = false;
+  };
+
   void merge_constant(ValueId constant);
   [[nodiscard]] bool are_equal(ValueId a, ValueId b) const;
+  /// Whether no other node that was visited has the same newest operand. Then it has no equal, and needs no entry in
+  /// `nodes_`, which would miss the cache.
+  bool is_only_reader(NodeId node);
   bool merge_node(NodeId node);
   bool merge_symbolic(ValueId value);
   [[nodiscard]] Few<ValueId> canonical_operands(NodeId node) const;
@@ -33,6 +41,7 @@ class Merger {
   const Knowledge& known_;
   boost::unordered_flat_map<size_t, Few<ValueId, 1>> constants_;
   boost::unordered_flat_set<size_t> crowded_;  ///< Samples whose constants are listed by their whole contents.
+  IdTable<ValueId, Readers> readers_;
   boost::unordered_flat_map<size_t, NodeId> nodes_;
   boost::unordered_flat_map<size_t, ValueId> symbolic_;
   IdTable<ValueId, RegionId> listed_in_;  ///< Inlining moves a constant among others.

@@ -55,7 +55,9 @@ def steps(count: int) -> Iterator[tuple[str, str, str, str]]:
 def write_onnx(path: Path, count: int) -> None:
     parts = [big_graphs.constant(name, np.array(number, np.int32)) for number, name in enumerate(("zero", "one"))]
     parts += (big_graphs.node(operator, a, b, to=result) for operator, a, b, result in steps(count))
-    *inputs, output = (helper.make_tensor_value_info(name, TensorProto.INT32, [4, 8]) for name in ("v0", "w", f"v{count}"))
+    *inputs, output = (
+        helper.make_tensor_value_info(name, TensorProto.INT32, [4, 8]) for name in ("v0", "w", f"v{count}")
+    )
     big_graphs.save(path, parts, inputs, output)
 
 
@@ -113,7 +115,15 @@ def main() -> None:
             source.write_text(text)
             cost = min((time_mlir(flag, source, count) for _ in runs), key=lambda each: each.seconds)
             slower, larger = cost.seconds / seconds, cost.megabytes / whole.megabytes
-            rows.append([f"`mlir-opt {flag}`", f"{cost.seconds:.3f}", f"{slower:.1f}×", f"{cost.megabytes:.0f}", f"{larger:.1f}×"])
+            rows.append(
+                [
+                    f"`mlir-opt {flag}`",
+                    f"{cost.seconds:.3f}",
+                    f"{slower:.1f}×",
+                    f"{cost.megabytes:.0f}",
+                    f"{larger:.1f}×",
+                ]
+            )
         print_table([f"{3 * count:,} nodes", "pass, s", "against Regraft", "process, MB", "against Regraft"], rows)
         merged, naive = stopwatch("match", small, many)
     print(f"\nWith 1,000 idle rules, rewriting takes {with_idle / seconds:.2f} times as long.")

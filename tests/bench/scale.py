@@ -23,7 +23,9 @@ def chain(size: int) -> Iterator[bytes]:
     """Simple rules remove two thirds of it."""
     last = size // 3 * 3 - 1
     for step in range(last + 1):
-        yield node("Tanh" if step % 3 == 2 else "Neg", f"v{step - 1}" if step else "x", to=f"v{step}" if step < last else "y")
+        yield node(
+            "Tanh" if step % 3 == 2 else "Neg", f"v{step - 1}" if step else "x", to=f"v{step}" if step < last else "y"
+        )
 
 
 def cascade(size: int) -> Iterator[bytes]:

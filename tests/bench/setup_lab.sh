@@ -22,6 +22,6 @@ fi
 
 if [[ ! -e $lab/peers/.complete ]]; then
   python3 -m venv "$lab/peers"
-  "$lab/peers/bin/pip" install -q onnx onnxruntime onnxsim onnxslim onnxoptimizer onnxscript
+  "$lab/peers/bin/pip" install -q onnx onnxruntime onnxsim onnxslim onnxoptimizer onnxscript matplotlib
   touch "$lab/peers/.complete"
 fi

@@ -26,7 +26,8 @@ std::string choose(const std::vector<std::string>& texts) { return one_of(texts)
 
 std::string random_pattern(int depth) {
   const auto operand = [&] {
-    return depth > 0 && below(2) == 0 ? random_pattern(depth - 1) : choose({"_", "x", "const c", "1"});
+    return depth > 0 && below(2) == 0 ? random_pattern(depth - 1)
+                                      : choose({"_", "x", "const c", "1", "2", "0.1", "[1]"});
   };
   const std::string attributes = choose({"", "", " {mode: 0}", " {mode: 1}", " {mode}", " {..}"});
   switch (below(4)) {
@@ -38,7 +39,9 @@ std::string random_pattern(int depth) {
 }
 
 std::string random_graph(int depth) {
-  if (depth == 0) return choose({"x", "y", "tensor(f32, 1)", "tensor(f32, 2)"});
+  if (depth == 0)
+    return choose({"x", "y", "tensor(f32, 1)", "tensor(f32, 2)", "tensor(f16, 0.1)", "tensor(f8e5m2, 0.1)",
+                   "tensor(i8, 2)", "tensor(f32[1], 1)"});
   const auto operand = [&] { return random_graph(below(3) == 0 ? 0 : depth - 1); };
   const std::string attributes = choose({"", " {mode: 0}", " {mode: 1}"});
   switch (below(4)) {

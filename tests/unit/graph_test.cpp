@@ -18,6 +18,18 @@ struct Chain {
   ValueId after(ValueId value) { return graph[graph.add_node(graph.main(), step, std::array{value}, 1)].results[0]; }
 };
 
+TEST_CASE_FIXTURE(Chain, "texts of any length come back whole, and stay where they are") {
+  std::vector<std::pair<std::string, TextId>> stored;
+  for (const size_t length : {0, 1, 254, 255, 256, 65'000, 65'526, 65'527, 65'528, 3, 200'000, 3}) {
+    const std::string text(length, static_cast<char>('a' + stored.size()));
+    stored.emplace_back(text, graph.store(text));
+  }
+  const char* early = graph[stored[1].second].data();
+  for (int count = 0; count < 1000; ++count) graph.store(std::string(100, 'x'));
+  for (const auto& [text, id] : stored) CHECK(graph[id] == text);
+  CHECK(graph[stored[1].second].data() == early);
+}
+
 TEST_CASE_FIXTURE(Chain, "uses move with their counts") {
   const ValueId first = after(input);
   const ValueId second = after(first);

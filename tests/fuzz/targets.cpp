@@ -116,8 +116,14 @@ Trial try_model(std::string_view input, const fs::path& model, const fs::path& w
   // Any graph can become a graph file, and a graph file a model of its dialect.
   const bool is_native = !format_of(model).dialect.empty();
   if (is_native) write_and_read_back(*graph, folder / "result.graph");
-  if (!is_native && graph->dialect == "onnx") write_and_read_back(*graph, folder / "result.onnx");
-  if (!is_native && graph->dialect == "openvino") write_and_read_back(*graph, folder / "result.xml");
+  if (is_native || (graph->dialect != "onnx" && graph->dialect != "openvino")) return trial;
+  const fs::path native = folder / (graph->dialect == "onnx" ? "result.onnx" : "result.xml");
+  // An `extra` is copied as it is, so a damaged one gives a damaged model.
+  if (input.find("extra") == std::string_view::npos) {
+    write_and_read_back(*graph, native);
+  } else if (succeeds([&] { format_of(native).write(*graph, native); })) {
+    succeeds([&] { read_any(native); });
+  }
   return trial;
 }
 

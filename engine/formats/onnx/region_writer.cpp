@@ -1,5 +1,7 @@
 #include "engine/formats/onnx/region_writer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "engine/formats/onnx/opsets.hpp"
@@ -19,6 +21,18 @@ ValueExtra extra_of(const Graph& graph, const Value& value) { return decode_extr
 bool fits_constant_node(const Graph& graph, ValueId constant) {
   return is_float(graph.data_of(constant).type()) ||
          imported_version(graph[graph.main()].opsets, "") >= kOpsetWithIntegerConstants;
+}
+
+/// A graph file can spell stored values that ONNX has no form for.
+void check_stored(const Graph& graph, ValueId id, bool is_input) {
+  const Value& value = graph[id];
+  const bool is_of_function = !graph[value.region].parent && value.region != graph.main();
+  if (is_of_function && (is_input || value.kind != ValueKind::constant))
+    throw Malformed(fmt::format("{:?} is a stored input, which a function cannot have", graph.name_of(id)));
+  if (value.data || is_input || value.use_count == 0) return;
+  const ValueExtra extra = extra_of(graph, value);
+  if (extra.opaque_initializer.empty() && extra.sparse_initializer.empty())
+    throw Malformed(fmt::format("{:?} has no contents, and is no input", graph.name_of(id)));
 }
 
 }  // namespace
@@ -43,6 +57,7 @@ void RegionWriter::place_stored_values() {
   const bool lies_in_function = graph_.root_of(id_) != graph_.main();
   for (const ValueId value : region_.stored) {
     if (!graph_[value].alive) continue;
+    check_stored(graph_, value, is_input(value));
     const bool may_move = !context_.as_read && graph_[value].kind == ValueKind::constant;
     if (may_move && (lies_in_function || (is_body && is_output(value)))) {
       constant_nodes_.push_back(value);
@@ -124,6 +139,7 @@ void RegionWriter::write_node(Message& out, const Node& node, const BodyWriter& 
   const std::string suffix = overload_suffix(graph_[node.extra]);
   std::string_view op_type = graph_[node.op].name;
   if (op_type.ends_with(suffix)) op_type.remove_suffix(suffix.size());
+  if (op_type.empty() && !context_.as_read) throw Malformed("a node's operator has no name");
   out.text(node_proto::kOpType, op_type);
   for (const Attribute& attribute : graph_[node.attributes])
     write_attribute(out, attribute, context_.tensors, write_body);

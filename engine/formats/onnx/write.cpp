@@ -97,6 +97,7 @@ Plan plan_with(const Graph& graph, const fs::path& path, Externals externals) {
                        .tensors = TensorWriter(plan.data, externals),
                        .ir_version = ir_version_of(graph, leftovers, opsets),
                        .as_read = is_as_read(graph)};
+  if (opsets.empty() && context.ir_version >= kIrWithOpsets) throw Malformed("the graph states no opset");
   Message::encode(plan.model, leftovers, [&](Message& model) {
     model.integer(model_proto::kIrVersion, context.ir_version);
     RegionWriter(context, graph.main()).write_graph(model, model_proto::kGraph);

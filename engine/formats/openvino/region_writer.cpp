@@ -72,6 +72,9 @@ void RegionWriter::write_layer(const Layer& layer, pugi::xml_node element) {
 
 void RegionWriter::write_operation(const Layer& layer, pugi::xml_node element, pugi::xml_node data) const {
   const Operator& op = graph_[graph_[layer.node].op];
+  if (op.name == "Const" || op.name == "Parameter" || op.name == "Result") {
+    throw Unwritable(fmt::format("{} would be read as a constant, an input or an output", describe(graph_, layer.node)));
+  }
   int version = std::max(op.version, 1);
   if (op.domain.empty() && op.name == "Identity" && version < kFirstOpsetWithIdentity && !layer.inputs.empty()) {
     // The engine built it to keep a name. A conversion to the same type does that in every release of OpenVINO.
@@ -96,6 +99,11 @@ void RegionWriter::write_parameter(const Layer& layer, pugi::xml_node data) cons
 void RegionWriter::write_constant(const Layer& layer, pugi::xml_node data) {
   const Tensor& contents = graph_.data_of(layer.outputs[0].value);
   const TensorType type = evident_type(graph_, layer.outputs[0].value);
+  // Only a Const of a type that the engine lacks is read as a variable.
+  const auto extents = static_extents(type);
+  const bool is_opaque = type.element == ElementType::unknown && extents && element_count(*extents);
+  if (graph_[layer.outputs[0].value].kind != ValueKind::constant && !is_opaque)
+    throw Unwritable(fmt::format("the IR cannot hold the variable {:?}", layer.name));
   write_element_type(layer, type.element, data);
   set_attribute(data, "shape", shape_text(type.shape));
   data.append_attribute("offset") = weights_.add(contents);

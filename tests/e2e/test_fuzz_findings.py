@@ -1,0 +1,27 @@
+"""What the fuzzers found, and its kin."""
+
+import pytest
+
+CONSTANT = "v = tensor(f32, 1)  v"
+
+
+@pytest.mark.parametrize(
+    ("output", "graph", "cause"),
+    [
+        ("out.onnx", "graph g(x) { Neg(x) }", "states no opset"),
+        ("out.onnx", 'graph g(x) opset 18 { ""(x) }', "operator has no name"),
+        ("out.onnx", "graph g() opset 18 { var v  v }", '"v" has no contents'),
+        ("out.onnx", f"graph g(x) opset 18 {{ x }} function f() {{ var {CONSTANT} }}", "a function cannot have"),
+        ("out.onnx", f"graph g(x) opset 18 {{ x }} function f(stored v) {{ const {CONSTANT} }}", "cannot have"),
+        ("out.xml", "graph g(x) { Const(x) }", "would be read as"),
+        ("out.xml", "graph g(x) { Parameter() }", "would be read as"),
+        ("out.xml", "graph g(x) { Result(x) }", "would be read as"),
+        ("out.xml", f"graph g() {{ var {CONSTANT} }}", 'the variable "v"'),
+    ],
+)
+def test_a_graph_that_its_format_cannot_hold_is_not_written(regraft, tmp_path, output, graph, cause):
+    (tmp_path / "in.graph").write_text(f"dialect {'onnx' if output == 'out.onnx' else 'openvino'}\n{graph}")
+    result = regraft("run", "in.graph", "-o", output, cwd=tmp_path)
+    assert result.returncode == 1
+    assert f"{output}: cannot be written: " in result.stderr and cause in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["in.graph"]

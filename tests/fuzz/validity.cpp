@@ -29,7 +29,7 @@ class Validity {
   }
 
   void expect(bool holds, ValueId value, std::string_view otherwise) const {
-    if (!holds) throw BrokenPromise(fmt::format("the value {:?} {}", graph_[value].name, otherwise));
+    if (!holds) throw BrokenPromise(fmt::format("the value {:?} {}", graph_.name_of(value), otherwise));
   }
 
   void check_region(RegionId region) {

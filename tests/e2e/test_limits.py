@@ -114,6 +114,11 @@ COSTLY = {
         lines("a{0} = ReduceMax(ConstantOfShape(tensor(i64, [16000{0:03}])))", 999) + f"y = Sum({lines('a{0},', 999)})",
         "ReduceMax",
     ),
+    "one-hots": (
+        lines("a{0} = OneHot(tensor(i64, [{0}]), tensor(i64, 60000000), tensor(u8, [0, 1]))", 9)
+        + f"y = Max({lines('a{0},', 9)})",
+        "OneHot",
+    ),
     "products": (f'a = ConstantOfShape({integers([2**16])})\ny = Einsum(a, a) {{equation: "i,j->"}}', "Einsum"),
     "rank": (f"y = Transpose(ConstantOfShape({ONES}))", "Transpose"),
     "axes": (f"y = Unsqueeze(x, Range({integers(0)}, {integers(2**19)}, {integers(1)}))", "Unsqueeze"),

@@ -73,7 +73,8 @@ void RegionWriter::write_layer(const Layer& layer, pugi::xml_node element) {
 void RegionWriter::write_operation(const Layer& layer, pugi::xml_node element, pugi::xml_node data) const {
   const Operator& op = graph_[graph_[layer.node].op];
   if (op.name == "Const" || op.name == "Parameter" || op.name == "Result") {
-    throw Unwritable(fmt::format("{} would be read as a constant, an input or an output", describe(graph_, layer.node)));
+    throw Unwritable(
+        fmt::format("{} would be read as a constant, an input or an output", describe(graph_, layer.node)));
   }
   int version = std::max(op.version, 1);
   if (op.domain.empty() && op.name == "Identity" && version < kFirstOpsetWithIdentity && !layer.inputs.empty()) {

@@ -35,15 +35,23 @@ Tensor one_hot(const Tensor& indices, int64_t depth, const Tensor& values, int64
   Extents extents = indices.extents();
   const int64_t along = position_in(axis, std::ssize(extents) + 1);
   extents.insert(extents.begin() + along, depth);
-  Integers positions(count_of(extents, kMostWidened), 0);
+  const int64_t count = count_of(extents, kMostWidened);
+  Integers hot;
   const AroundAxis view(extents, along);
   const Integers classes = indices_in(indices);
   for (int64_t i = 0; i < std::ssize(classes); ++i) {
     require(classes[i] >= 0 || counts_from_end, "an index is negative");
     if (classes[i] < -depth || classes[i] >= depth) continue;
-    positions[view.offset(i / view.inner, position_in(classes[i], depth), i % view.inner)] = 1;
+    hot.push_back(view.offset(i / view.inner, position_in(classes[i], depth), i % view.inner));
   }
-  return picked(values, std::move(positions), std::move(extents));
+  // The positions take more memory than the result, so they are not kept.
+  const auto build = [=] {
+    Integers positions(count, 0);
+    for (const int64_t place : hot) positions[place] = 1;
+    return picked(values, std::move(positions), extents);
+  };
+  if (values.type() == ElementType::string) return build();
+  return Tensor::deferred(values.type(), extents, [=](std::span<std::byte> target) { build().copy_to(target); });
 }
 
 }  // namespace

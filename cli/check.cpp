@@ -1,7 +1,6 @@
 #include <regraft/rules.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/terminal.hpp"
 
 namespace regraft::cli {
 
@@ -9,7 +8,7 @@ int check(const Files& files, const Natives& natives) {
   int status = kDone;
   for (const std::filesystem::path& file : files) {
     try {
-      for (const Diagnostic& warning : check_rules(file, natives)) print_marked(stderr, warning.rendered + '\n');
+      for (const Diagnostic& warning : check_rules(file, natives)) print_once(warning);
     } catch (const Error& error) {
       print_error(error);
       status = kFailed;

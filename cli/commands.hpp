@@ -66,7 +66,11 @@ int explain(const ExplainArguments& arguments);
 int show(const ShowArguments& arguments);
 int rules(const RulesArguments& arguments);
 
+/// Leaves out a mistake that was printed before, since several files may lead to the same one.
 void print_error(const Error& error);
+void print_once(const Diagnostic& diagnostic);
+/// Throws an Error if some of what was printed did not arrive, as on a full disk.
+void finish_printing();
 /// "1 node", "2 nodes".
 std::string counted(size_t count, std::string_view noun);
 /// With its dot, in small letters.

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 
 namespace regraft::cli {
 
 int explain(const ExplainArguments& arguments) {
+  fail_cleanly_if_cut_short(arguments.model);
   Model model = Model::read(arguments.model);
   const auto [firings, misses, miss_count] =
       Inspector(model, arguments.options).explain(arguments.rule, arguments.node, arguments.most);

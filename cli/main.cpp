@@ -2,10 +2,10 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <regraft/spelling.hpp>
 #include <regraft/version.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/terminal.hpp"
 
 namespace regraft::cli {
 namespace {
@@ -80,10 +80,15 @@ void add_flags(CLI::App& run, RunArguments& arguments) {
                "Treat initializers that are listed as inputs as constants");
   const std::map<std::string, ExternalData> choices{
       {"auto", ExternalData::automatic}, {"always", ExternalData::always}, {"never", ExternalData::never}};
-  const auto choose = [&arguments, choices](const std::string& name) { arguments.external_data = choices.at(name); };
+  const auto choose = [&arguments, choices](const std::string& name) {
+    if (!choices.contains(name)) {
+      throw CLI::ValidationError("--external-data", fmt::format("{:?} is not one of auto, always and never{}", name,
+                                                                did_you_mean(name, {"auto", "always", "never"})));
+    }
+    arguments.external_data = choices.at(name);
+  };
   run.add_option_function<std::string>("--external-data", choose, "Whether large tensors go to a data file")
-      ->type_name("WHEN")
-      ->check(CLI::IsMember({"auto", "always", "never"}));
+      ->type_name("auto|always|never");
   run.add_option("--report", arguments.report, "Write what was done, as JSON or as a web page")
       ->type_name("FILE.{json,html}")
       ->check([](const std::string& path) {
@@ -138,6 +143,24 @@ void add_flags(CLI::App& verify, VerifyOptions& options) {
   verify.add_flag("!--no-shrink", options.shrinks, "Print a counterexample as it was found");
 }
 
+/// A misspelled flag or command causes other errors, so it is named in their place. Empty if there is none.
+std::string unknown_word(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const CLI::App& scope = chosen.empty() ? app : *chosen.front();
+  std::vector<std::string> known;
+  for (const CLI::App* command : scope.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* flag : scope.get_options()) {
+    for (const std::string& name : flag->get_lnames()) known.push_back("--" + name);
+  }
+  for (const std::string& argument : scope.remaining()) {
+    const std::string word = argument.substr(0, argument.find('='));
+    if (word == "--" || (!word.starts_with('-') && !chosen.empty())) continue;
+    return fmt::format("there is no {} `{}`{}", word.starts_with('-') ? "flag" : "command", word,
+                       did_you_mean(word, known));
+  }
+  return {};
+}
+
 int parse_and_run(int argument_count, char** arguments) {
   CLI::App app("Regraft rewrites graphs by rules.", "regraft");
   app.set_version_flag("--version", "regraft " REGRAFT_VERSION);
@@ -179,7 +202,9 @@ int parse_and_run(int argument_count, char** arguments) {
   try {
     app.parse(argument_count, arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kDone : kBadUsage;
+    const std::string unknown = error.get_exit_code() != 0 ? unknown_word(app) : "";
+    const int status = unknown.empty() ? app.exit(error) : app.exit(CLI::ValidationError(unknown));
+    return status == 0 ? kDone : kBadUsage;
   }
   if (command) return command();
   fmt::print(stderr, "{}", app.help());
@@ -187,24 +212,15 @@ int parse_and_run(int argument_count, char** arguments) {
 }
 
 }  // namespace
-
-void print_error(const Error& error) {
-  print_marked(stderr, fmt::format("{}{}\n", error.diagnostics().empty() ? "regraft: " : "", error.what()));
-}
-
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string extension_of(const std::filesystem::path& path) { return CLI::detail::to_lower(path.extension().string()); }
-
 }  // namespace regraft::cli
 
 int main(int argument_count, char** arguments) {
   // A file that outgrows its limit then fails like any other write, and is cleaned up.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
-    return regraft::cli::parse_and_run(argument_count, arguments);
+    const int status = regraft::cli::parse_and_run(argument_count, arguments);
+    regraft::cli::finish_printing();
+    return status;
   } catch (const regraft::Error& error) {
     regraft::cli::print_error(error);
   } catch (const std::bad_alloc&) {

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/signals.hpp"
 
 namespace regraft::cli {
 
 int match(const MatchArguments& arguments) {
+  fail_cleanly_if_cut_short(arguments.model);
   Model model = Model::read(arguments.model);
   const Matches matches = Inspector(model, arguments.options).match(arguments.pattern);
   if (arguments.only_counts) {

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
+#include "cli/signals.hpp"
 #include "cli/summary.hpp"
 #include "cli/terminal.hpp"
 
@@ -18,6 +19,29 @@ struct Work {
   std::optional<Model> model;
   std::optional<Optimizer> optimizer;
 };
+
+bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code ignored;
+  const auto real = [&](const std::filesystem::path& path) {
+    return weakly_canonical(absolute(path, ignored), ignored);
+  };
+  return !real(first).empty() && real(first) == real(second);
+}
+
+/// Only the model may be replaced by its result.
+void refuse_clashing_files(const RunArguments& arguments) {
+  const auto refuse = [](const std::filesystem::path& written, const std::filesystem::path& other, const char* role) {
+    if (is_same_file(written, other))
+      throw Error(fmt::format("{}: cannot be written: it is also {}", written.string(), role));
+  };
+  refuse(arguments.report, arguments.model, "the model");
+  refuse(arguments.report, arguments.output, "the output");
+  for (const std::filesystem::path& written : {arguments.output, arguments.report}) {
+    if (arguments.options.pipeline.find_first_of("./") != std::string::npos)
+      refuse(written, arguments.options.pipeline, "the pipeline");
+    for (const std::filesystem::path& rules : arguments.options.rule_files) refuse(written, rules, "a rules file");
+  }
+}
 
 Outcome rewrite(const RunArguments& arguments, Work& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -37,6 +61,10 @@ Outcome rewrite(const RunArguments& arguments, Work& work) {
   malloc_trim(0);  // Otherwise what rewriting has freed adds to the peak of writing.
   progress.activity = "writing";
   progress.steps = 0;
+  // The model comes last, so that a run which fails has not replaced it.
+  finish_printing();
+  if (extension_of(arguments.report) == ".json") outcome.report.write_json(arguments.report);
+  if (extension_of(arguments.report) == ".html") outcome.report.write_html(arguments.report);
   outcome.bytes_after = model.write(arguments.output, arguments.external_data);
   outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return outcome;
@@ -60,12 +88,11 @@ std::string add_input_shape(const std::string& text, Assumptions& assumptions) {
 }
 
 int run(const RunArguments& arguments) {
+  refuse_clashing_files(arguments);
+  fail_cleanly_if_cut_short(arguments.model, arguments.output);
   Work work;
   const Outcome outcome = rewrite(arguments, work);
-  if (extension_of(arguments.report) == ".json") outcome.report.write_json(arguments.report);
-  if (extension_of(arguments.report) == ".html") outcome.report.write_html(arguments.report);
-  std::fflush(stdout);
-  fmt::print(stderr, "{}", summary(outcome));
+  std::fputs(summary(outcome).c_str(), stderr);  // The run is done, whether this arrives or not.
   std::_Exit(kDone);
 }
 

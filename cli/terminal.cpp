@@ -7,6 +7,8 @@
 #include <condition_variable>
 #include <cstdlib>
 
+#include "cli/signals.hpp"
+
 namespace regraft::cli {
 namespace {
 
@@ -59,6 +61,7 @@ ProgressLine::ProgressLine(bool is_shown) {
 }
 
 void ProgressLine::show(const std::stop_token& stop) const {
+  take_no_signals_in_this_thread();
   constexpr const char* kErase = "\r\033[K";
   const auto start = std::chrono::steady_clock::now();
   std::mutex mutex;

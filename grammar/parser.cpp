@@ -42,7 +42,8 @@ const auto any_name = tree(Form::name, token("a name", word));
 const auto name = tree(Form::name, token("a name", !reserved >> word));
 const auto dotted_name = tree(Form::name, token("a name", word % '.'));
 const auto operator_name = tree(Form::name, token("an operator", *(word >> '.') >> capital >> *word_character));
-const auto path = tree(Form::name, token("a path", +(word_character | '/' | '.' | '-')));
+const auto path =
+    tree(Form::name, token("a path", quoted | +(word_character | '/' | '.' | '-' | x3::char_('\x80', '\xff'))));
 const auto integer = tree(Form::integer, token("a whole number", -lit('-') >> +digit));
 const auto real = tree(Form::real, token("a number", -lit('-') >> +digit >> (('.' >> +digit >> -exponent) | exponent)));
 const auto string = tree(Form::string, token("a quoted text", quoted));

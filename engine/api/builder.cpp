@@ -5,6 +5,7 @@
 
 #include "engine/api/handles.hpp"
 #include "engine/api/literals.hpp"
+#include "engine/graph/opsets.hpp"
 
 namespace regraft {
 namespace {
@@ -66,9 +67,7 @@ ValueId visible_id(const Model::State& state, RegionId region, const ValueRef& v
 }
 
 std::optional<int> imported_version(const engine::Graph& graph, std::string_view domain) {
-  const std::vector<engine::OpsetImport>& opsets = graph[graph.main()].opsets;
-  const auto found = std::ranges::find(opsets, domain, &engine::OpsetImport::domain);
-  return found == opsets.end() ? std::nullopt : std::optional(found->version);
+  return engine::find_opset(graph[graph.main()].opsets, domain);
 }
 
 }  // namespace

@@ -1,14 +1,18 @@
 #include "engine/api/formats.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "engine/formats/onnx/onnx.hpp"
 #include "engine/formats/openvino/openvino.hpp"
+#include "engine/formats/storage/file_kinds.hpp"
 #include "engine/formats/text/text.hpp"
 #include "engine/formats/yaml/yaml.hpp"
 #include "engine/graph/names.hpp"
+#include "regraft/error.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -22,6 +26,15 @@ constexpr auto kFormats = std::to_array<Format>({
     {".graph", "", text::read, text::write},
 });
 
+/// A file that cannot be read may be changing, or may never have been of this format.
+Graph read_as(const Format& format, InputFiles& files) try { return format.read(files); } catch (const Error&) {
+  files.check_unchanged();
+  const FileKind* kind = files.kind_of_model();
+  if (kind == nullptr || kind->extension == format.extension) throw;
+  if (kind->extension == ".graph" && format.dialect.empty()) throw;  // Which of its spellings is not told apart.
+  throw Error(fmt::format("{}: it is {}; {}", files.path().string(), kind->name, kind->advice));
+}
+
 }  // namespace
 
 const Format& format_of(const std::filesystem::path& path) {
@@ -32,8 +45,21 @@ const Format& format_of(const std::filesystem::path& path) {
   return found == kFormats.end() ? kFormats.front() : *found;
 }
 
-Graph read_any(const std::filesystem::path& path) {
-  Graph graph = format_of(path).read(path);
+const Format& format_for_writing(const std::filesystem::path& path, std::string_view dialect) {
+  const auto holds_dialect = [&](const Format& format) { return format.dialect.empty() || format.dialect == dialect; };
+  if (const Format& format = format_of(path); holds_dialect(format)) return format;
+  std::vector<std::string_view> extensions;
+  for (const Format& format : kFormats) {
+    if (holds_dialect(format)) extensions.push_back(format.extension);
+  }
+  throw Error(fmt::format("{}: for a model of the dialect `{}`, the file's name must end in one of {}", path.string(),
+                          dialect, fmt::join(extensions, ", ")));
+}
+
+Graph read_any(InputFiles& files) {
+  Graph graph = read_as(format_of(files.path()), files);
+  files.check_unchanged();
+  graph.file_size = files.size();
   // A graph that was edited by hand may have values with no name, which those formats cannot refer to.
   if (graph.edited && std::ranges::count(kFormats, graph.dialect, &Format::dialect) > 0) make_names_unique(graph);
   return graph;

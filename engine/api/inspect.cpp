@@ -51,11 +51,12 @@ const engine::Rule& rule_named(const engine::Program& program, const std::string
                           syntax::did_you_mean(name, names)));
 }
 
-auto naming_the_file(const std::filesystem::path& path, const auto& work) {
+auto naming_the_file(const Model::State& model, const auto& work) {
+  model.inputs.check_unchanged();
   try {
     return work();
   } catch (const Error& error) {
-    std::throw_with_nested(Error(fmt::format("{}: {}", path.string(), error.what())));
+    std::throw_with_nested(Error(fmt::format("{}: {}", model.path.string(), error.what())));
   }
 }
 
@@ -68,7 +69,7 @@ engine::NodeId chosen_node(const engine::Graph& graph, const std::optional<std::
 Matches Inspector::match(const std::string& pattern) const {
   engine::Graph& graph = model_.state_->graph;
   const Inquiry inquiry(graph, options_, syntax::Source{"pattern", pattern});
-  return naming_the_file(model_.state_->path, [&] {
+  return naming_the_file(*model_.state_, [&] {
     engine::Editor editor(graph, *inquiry.program, inquiry.sizes);
     return find_matches(editor, inquiry.book, *inquiry.program->query);
   });
@@ -79,7 +80,7 @@ Explanation Inspector::explain(const std::string& rule, const std::optional<std:
   engine::Graph& graph = model_.state_->graph;
   const Inquiry inquiry(graph, options_);
   const engine::Rule& asked = rule_named(*inquiry.program, rule);
-  return naming_the_file(model_.state_->path, [&] {
+  return naming_the_file(*model_.state_, [&] {
     return engine::explain(graph, *inquiry.program, inquiry.book,
                            {asked, chosen_node(graph, node), most_misses, inquiry.sizes});
   });
@@ -88,7 +89,7 @@ Explanation Inspector::explain(const std::string& rule, const std::optional<std:
 std::string Inspector::dot(const std::optional<std::string>& around, size_t radius) const {
   engine::Graph& graph = model_.state_->graph;
   const Inquiry inquiry(graph, options_);
-  return naming_the_file(model_.state_->path, [&] {
+  return naming_the_file(*model_.state_, [&] {
     const engine::Editor editor(graph, *inquiry.program, inquiry.sizes);
     return dot_text(editor.inference.known(), chosen_node(graph, around), radius);
   });

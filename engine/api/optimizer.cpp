@@ -82,6 +82,9 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options, const M
   Pipeline pipeline = load_pipeline(options.pipeline, dialect, built_in_files());
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
+  const bool has_no_rules = files.empty() && options.rule_texts.empty() && options.pipeline == "default";
+  if (const std::string hint = has_no_rules ? dialect_hint(dialect) : ""; !hint.empty())
+    throw Error(fmt::format("there are no rules for the dialect {:?}{}", dialect, hint));
   Needless needless{.rules = options.only_rule_files || pipeline.phases.empty(), .upgrades = !options.opset};
   if (model != nullptr) {
     needless.operators_but.emplace();
@@ -102,6 +105,7 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options, const M
 }
 
 Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch& watch) const try {
+  model.state_->inputs.check_unchanged();
   Graph& graph = model.state_->graph;
   const Program& program = *compiled_->program;
   if (graph.dialect != program.dialect)
@@ -118,6 +122,7 @@ Report Optimizer::run(Model& model, const Assumptions& assumptions, const Watch&
 } catch (const Cancelled&) {
   throw;
 } catch (const Error& error) {
+  model.state_->inputs.check_unchanged();
   std::throw_with_nested(Error(fmt::format("{}: {}", model.state_->path.string(), error.what())));
 }
 

@@ -85,7 +85,8 @@ std::vector<RuleSummary> rules_in(const std::filesystem::path& file, const Nativ
 
 Catalogue built_in(const std::string& dialect) {
   const auto program = engine::load_with_built_in({.dialect = dialect});
-  if (program->operators.empty()) throw Error(fmt::format("nothing is built in for the dialect {:?}", dialect));
+  if (program->operators.empty())
+    throw Error(fmt::format("nothing is built in for the dialect {:?}{}", dialect, engine::dialect_hint(dialect)));
   Catalogue catalogue;
   std::ranges::transform(program->rules, std::back_inserter(catalogue.rules), summary_of);
   for (const auto& [name, family] : program->operators) {

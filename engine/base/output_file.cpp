@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kCopyChunk = size_t{1} << 20;
+// So that an interrupt need not wait for a whole tensor.
+constexpr size_t kLongestStep = size_t{64} << 20;
+constexpr const char* kOwnDescriptors = "/proc/self/fd/";
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
@@ -39,7 +43,7 @@ void try_to_sync_folder(const fs::path& folder) {
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+OutputFile::OutputFile(fs::path path, const fs::path& peer) : path_(std::move(path)) {
   struct stat old{};
   replaces_a_file_ = ::stat(path_.c_str(), &old) == 0;
   if (replaces_a_file_ && S_ISDIR(old.st_mode)) fail(EISDIR);
@@ -48,12 +52,36 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   }
 
   constexpr mode_t kReadAndWrite = 0666;
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    temporary_ = folder_of(path_) / fmt::format(".regraft-{}-{}.tmp", ::getpid(), attempt);
-    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadAndWrite);
-    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+  const bool has_peer = ::stat(peer.c_str(), &old) == 0;
+  const mode_t mode = has_peer ? S_IRUSR | S_IWUSR : kReadAndWrite;
+  open_unnamed(mode);
+  if (descriptor_ < 0) {
+    take_temporary_name([&](const char* name) {
+      descriptor_ = ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+      return descriptor_ >= 0;
+    });
   }
-  if (replaces_a_file_) ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+  if (!has_peer) return;
+  // Only root may give a file away, and others may still keep its group.
+  if (::fchown(descriptor_, old.st_uid, old.st_gid) != 0) std::ignore = ::fchown(descriptor_, -1, old.st_gid);
+  ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+}
+
+/// Not even a kill leaves such a file behind. Network file systems, among others, have none.
+void OutputFile::open_unnamed(mode_t mode) {
+  if (::access(kOwnDescriptors, X_OK) != 0) return;
+  descriptor_ = ::open(folder_of(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+}
+
+void OutputFile::take_temporary_name(const std::function<bool(const char*)>& create) {
+  for (int attempt = 0; temporary_.empty(); ++attempt) {
+    fs::path name = folder_of(path_) / fmt::format(".regraft-{}-{}.tmp", ::getpid(), attempt);
+    if (create(name.c_str())) {
+      temporary_ = std::move(name);
+    } else if (errno != EEXIST) {
+      fail(errno);
+    }
+  }
 }
 
 OutputFile::~OutputFile() {
@@ -69,7 +97,9 @@ void OutputFile::reserve(size_t size) const {
 
 void OutputFile::write(size_t offset, std::span<const std::byte> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    stop_if_signalled();
+    const size_t step = std::min(bytes.size(), kLongestStep);
+    const ssize_t count = ::pwrite(descriptor_, bytes.data(), step, static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail(errno);
     offset += static_cast<size_t>(count);
@@ -81,9 +111,11 @@ void OutputFile::copy(size_t offset, const FileRange& source) const {
   if (source.file->is_in_memory()) return write(offset, source.file->bytes().subspan(source.offset, source.size));
   size_t done = 0;
   while (done < source.size) {
+    stop_if_signalled();
+    const size_t step = std::min(source.size - done, kLongestStep);
     auto from = static_cast<off_t>(source.offset + done);
     auto to = static_cast<off_t>(offset + done);
-    const ssize_t count = ::copy_file_range(source.file->descriptor(), &from, descriptor_, &to, source.size - done, 0);
+    const ssize_t count = ::copy_file_range(source.file->descriptor(), &from, descriptor_, &to, step, 0);
     if (count <= 0) break;  // Refused, as between file systems. A real fault shows again below.
     done += static_cast<size_t>(count);
   }
@@ -97,17 +129,38 @@ void OutputFile::copy(size_t offset, const FileRange& source) const {
   }
 }
 
-void OutputFile::sync() const {
-  if (::fsync(descriptor_) != 0) fail(errno);
+void OutputFile::sync() {
+  stop_if_signalled();
+  if (!is_synced_ && ::fsync(descriptor_) != 0) fail(errno);
+  is_synced_ = true;
 }
 
-void OutputFile::commit() {
+void OutputFile::commit() { take_name(true); }
+void OutputFile::commit_as_new() { take_name(false); }
+
+bool OutputFile::link_as(const char* name) const {
+  const std::string self = fmt::format("{}{}", kOwnDescriptors, descriptor_);
+  return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+void OutputFile::take_name(bool may_replace) {
   if (replaces_a_file_) sync();
-  // Network file systems report a failed write only on closing.
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-  if (::rename(temporary_.c_str(), path_.c_str()) != 0) fail(errno);
-  temporary_.clear();
-  if (replaces_a_file_) try_to_sync_folder(folder_of(path_));
+  stop_if_signalled();
+  // A link replaces nothing, so where the name is taken the file needs another one first.
+  if (temporary_.empty() && !link_as(path_.c_str()))
+    take_temporary_name([&](const char* name) { return link_as(name); });
+  if (!temporary_.empty()) {
+    // Network file systems report a failed write only on closing.
+    if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+    if (struct stat taken{}; !may_replace && ::lstat(path_.c_str(), &taken) == 0) fail(EEXIST);
+    if (::rename(temporary_.c_str(), path_.c_str()) != 0) fail(errno);
+    temporary_.clear();
+  }
+  if (is_synced_) try_to_sync_folder(folder_of(path_));
+}
+
+void OutputFile::stop_if_signalled() const {
+  if (signals_.is_one_waiting()) fail(EINTR);
 }
 
 void OutputFile::fail(int error) const {

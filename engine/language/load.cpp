@@ -16,7 +16,10 @@ Diagnostic published(const syntax::Diagnostic& found) {
 
 syntax::Source read_source(const std::filesystem::path& path) {
   const MappedFile file(path);
-  std::string text(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size());
+  std::string text(file.bytes().size(), '\0');
+  file.read(0, std::as_writable_bytes(std::span(text)));
+  if (text.find('\0') != std::string::npos)
+    throw Error(path.string() + ": this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
   // With carriage returns alone for line ends, a first comment would swallow the file.
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return {path.string(), std::move(text)};

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "engine/base/confinement.hpp"
+
 namespace regraft::engine {
 namespace {
 
@@ -15,6 +19,11 @@ std::string identity_of(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::path resolved = std::filesystem::weakly_canonical(path, ignored);
   return (resolved.empty() ? path : resolved).string();
+}
+
+std::string file_named(std::string_view import) {
+  if (import.starts_with('"')) import = import.substr(1, import.size() - 2);
+  return fmt::format("{}{}", import, boost::iends_with(import, kExtension) ? "" : kExtension);
 }
 
 }  // namespace
@@ -115,7 +124,7 @@ void RuleFiles::resolve_imports(RuleFile& file) {
     std::vector<std::string_view> names;
     for (const BuiltInFile& candidate : built_in_) names.push_back(candidate.path.substr(0, candidate.path.rfind('.')));
     diagnostics_.error(*file.source, tree[0].text,
-                       fmt::format("`{}{}` is neither beside this file nor built in{}", tree[0].text, kExtension,
+                       fmt::format("`{}` is neither beside this file nor built in{}", file_named(tree[0].text),
                                    syntax::did_you_mean(tree[0].text, names)));
   }
 }
@@ -133,10 +142,14 @@ const RuleFile* RuleFiles::built_in_file(std::string_view path) {
 }
 
 const RuleFile* RuleFiles::imported(const RuleFile& importer, std::string_view name) {
-  const std::string relative = fmt::format("{}{}", name, name.ends_with(kExtension) ? "" : kExtension);
+  const std::string relative = file_named(name);
   const std::filesystem::path beside = std::filesystem::path(importer.source->name).parent_path() / relative;
   std::error_code ignored;
   if (importer.is_built_in || !is_regular_file(beside, ignored)) return built_in_file(relative);
+  if (!may_name_as_rules(importer.source->name, beside)) {
+    diagnostics_.error(*importer.source, name, std::string(kRulesOutOfReach));
+    return nullptr;
+  }
   const RuleFile*& file = by_path_[{false, identity_of(beside)}];
   if (file == nullptr) file = &add(read_source(beside), true, syntax::Tests::skip);
   return file;

@@ -8,6 +8,7 @@
 #include <deque>
 #include <regraft/error.hpp>
 
+#include "engine/base/confinement.hpp"
 #include "engine/language/load.hpp"
 #include "engine/pipeline/phase_order.hpp"
 
@@ -22,6 +23,18 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr auto kPipelineKeys = std::to_array<std::string_view>({"dialect", "extends", "rules", "phases"});
 constexpr auto kPhaseKeys =
     std::to_array<std::string_view>({"after", "before", "enabled", "includes", "fold", "merge"});
+constexpr auto kTruths = std::to_array<std::string_view>({"true", "false"});
+
+bool is_path(std::string_view name) { return name.find_first_of("./") != std::string::npos; }
+
+bool looks_like_a_pipeline(const std::string& text) try {
+  const YAML::Node root = YAML::Load(text);
+  const auto is_known = [](const auto& entry) { return std::ranges::count(kPipelineKeys, entry.first.Scalar()) > 0; };
+  return root.IsMap() &&
+         std::all_of(root.begin(), root.end(), is_known);  // NOLINT(modernize-use-ranges): it is no range.
+} catch (const YAML::Exception&) {
+  return false;
+}
 
 class PipelineReader {
  public:
@@ -29,8 +42,9 @@ class PipelineReader {
       : dialect_(dialect), built_in_(built_in) {}
 
   Pipeline read_all(const std::string& name_or_path) {
-    read(name_or_path, {});
+    is_path(name_or_path) ? read(read_source(name_or_path)) : read_built_in(name_or_path);
     throw_if_any(diagnostics_);
+    if (is_path(name_or_path)) note_likely_slips();
     pipeline_.phases = ordered(phases_, diagnostics_);
     throw_if_any(diagnostics_);
     return pipeline_;
@@ -39,51 +53,98 @@ class PipelineReader {
  private:
   using Visit = std::function<void(const Mention& key, const YAML::Node& value)>;
 
-  void read(const std::string& name_or_path, const std::filesystem::path& folder) {
+  void extend(const Mention& base) {
     if (sources_.size() >= kMostExtensions)
       throw Error(fmt::format("{}: the pipelines extend each other without end", sources_.front().name));
-    if (name_or_path.find_first_of("./") != std::string::npos) return read(read_source(folder / name_or_path));
+    if (!is_path(base.name)) return read_built_in(base.name);
+    syntax::Source source = read_source(path_of(base));
+    // Messages quote what is wrong, which must not give away a private file.
+    if (is_in_reach_of(base.source->name, source.name) || looks_like_a_pipeline(source.text))
+      return read(std::move(source));
+    error(base, "this leads out of the folder, to what is no valid pipeline");
+  }
+
+  void add_rules(const Mention& file) {
+    if (!may_name_as_rules(file.source->name, path_of(file))) return error(file, std::string(kRulesOutOfReach));
+    pipeline_.rule_files.push_back(path_of(file));
+  }
+
+  static std::filesystem::path path_of(const Mention& file) {
+    return std::filesystem::path(file.source->name).parent_path() / file.name;
+  }
+
+  /// A misspelled phase would be a new one, and the settings that were meant for the old one would be lost.
+  void note_likely_slips() {
+    const Pipeline standard = load_pipeline("default", dialect_, built_in_);
+    for (const PhaseEntry& phase : phases_) {
+      std::vector<std::string_view> known;
+      for (const PhaseSettings& other : standard.phases) known.emplace_back(other.name);
+      for (const PhaseEntry& other : std::span(phases_.data(), &phase - phases_.data())) {
+        if (other.mention.source != phase.mention.source) known.emplace_back(other.settings.name);
+      }
+      const auto& [name, source, span] = phase.mention;
+      const std::string hint = syntax::did_you_mean(name, known);
+      if (hint.empty() || !phase.includes.empty() || std::ranges::count(known, name) > 0) continue;
+      const auto [file, line, column, message, rendered] =
+          syntax::diagnose(*source, span, "error", fmt::format("no rule has the phase `{}`{}", name, hint));
+      pipeline_.likely_slips[name] = {file, line, column, message, rendered};
+    }
+  }
+
+  void read_built_in(const std::string& wanted) {
     const std::string prefix = fmt::format("{}/pipelines/", dialect_);
     std::vector<std::string_view> names{"none"};
     for (const BuiltInFile& file : built_in_) {
       if (!file.path.starts_with(prefix)) continue;
       const std::string_view name =
           names.emplace_back(file.path.substr(prefix.size(), file.path.rfind('.') - prefix.size()));
-      if (name == name_or_path) return read({std::string(file.path), std::string(file.text)});
+      if (name == wanted) return read({std::string(file.path), std::string(file.text)});
     }
-    pipeline_.folds_elsewhere = name_or_path == "default";
-    if (name_or_path == "default" || name_or_path == "none") return;
-    throw Error(fmt::format("there is no pipeline {:?} among {}{}", name_or_path, fmt::join(names, ", "),
-                            syntax::did_you_mean(name_or_path, names)));
+    pipeline_.folds_elsewhere = wanted == "default";
+    if (wanted == "default" || wanted == "none") return;
+    throw Error(fmt::format("there is no pipeline {:?} among {}{}", wanted, fmt::join(names, ", "),
+                            syntax::did_you_mean(wanted, names)));
   }
 
   void read(syntax::Source text) {
     if (text.text.starts_with(kByteOrderMark)) text.text.erase(0, kByteOrderMark.size());
     const syntax::Source& source = sources_.emplace_back(std::move(text));
-    YAML::Node root;
-    try {
-      root = YAML::Load(source.text);
-    } catch (const YAML::DeepRecursion& failure) {
-      return error(mention(source, failure.mark, ""), "this nests too deep");
-    } catch (const YAML::Exception& failure) {
-      return error(mention(source, failure.mark, ""), failure.msg);
-    }
-    if (root.IsNull()) return error(mention(source, root.Mark(), ""), "the pipeline is empty");
-    const std::filesystem::path folder = std::filesystem::path(source.name).parent_path();
+    const YAML::Node root = parse(source);
     for_each_entry(source, root, kPipelineKeys, [&](const Mention& key, const YAML::Node& value) {
-      for (const Mention& base : key.name == "extends" ? words(source, value) : std::vector<Mention>())
-        read(base.name, folder);
+      for (const Mention& base : key.name == "extends" ? words(source, value) : std::vector<Mention>()) extend(base);
     });
     for_each_entry(source, root, kPipelineKeys, [&](const Mention& key, const YAML::Node& value) {
       if (key.name == "phases")
         return for_each_entry(source, value, {}, [&](auto& name, auto& settings) { read_phase(name, settings); });
       for (const Mention& word : words(source, value)) {
-        if (key.name == "rules") pipeline_.rule_files.push_back(folder / word.name);
+        if (key.name == "rules") add_rules(word);
         if (key.name == "dialect" && word.name != dialect_) {
           error(word, fmt::format("this pipeline is for `{}`, and the dialect at hand is `{}`", word.name, dialect_));
         }
       }
     });
+  }
+
+  /// Null after an error.
+  YAML::Node parse(const syntax::Source& source) {
+    const auto refuse = [&](const YAML::Mark& mark, std::string cause) {
+      error(mention(source, mark, ""), std::move(cause));
+      return YAML::Node();
+    };
+    try {
+      const YAML::Node root = YAML::Load(source.text);
+      if (root.IsNull()) return refuse({}, "the pipeline is empty");
+      const size_t start = source.text.find("\n---", root.Mark().pos);
+      if (start == std::string::npos || YAML::Load(source.text.substr(start)).IsNull()) return root;
+      YAML::Mark second;
+      second.pos = static_cast<int>(start + 1);
+      return refuse(second, "a pipeline is one YAML document, and here a second begins");
+    } catch (const YAML::DeepRecursion& failure) {
+      return refuse(failure.mark, "this nests too deep");
+    } catch (const YAML::Exception& failure) {
+      const bool has_tabs = source.text.find("\n\t") != std::string::npos;
+      return refuse(failure.mark, failure.msg + (has_tabs ? "; indent with spaces, not tabs" : ""));
+    }
   }
 
   void read_phase(const Mention& name, const YAML::Node& settings) {
@@ -99,7 +160,9 @@ class PipelineReader {
       bool& flag = key.name == "enabled" ? phase.settings.is_enabled
                    : key.name == "fold"  ? phase.settings.folds
                                          : phase.settings.merges;
-      if (!YAML::convert<bool>::decode(value, flag)) error(key, fmt::format("`{}` is `true` or `false`", key.name));
+      if (!YAML::convert<bool>::decode(value, flag)) {
+        error(key, fmt::format("`{}` is `true` or `false`{}", key.name, syntax::did_you_mean(value.Scalar(), kTruths)));
+      }
     });
   }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <regraft/error.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +23,8 @@ struct Pipeline {
   std::vector<std::filesystem::path> rule_files;
   std::vector<PhaseSettings> phases;  ///< In the order in which they run.
   bool folds_elsewhere = false;       ///< With no phases of its own: whether those that rules name fold and merge.
+  /// For new phases whose names are close to known ones: the error that it is if no rule names them either.
+  std::map<std::string, Diagnostic> likely_slips;
 };
 
 /// A built-in pipeline by its name, or a YAML file by its path. Throws an Error with all mistakes.

@@ -50,10 +50,17 @@ void complete(Pipeline& pipeline, std::span<const Rule* const> rules, bool may_a
   throw_if_any(diagnostics);
 }
 
+void refuse_misspelled_phases(const Pipeline& pipeline, const Program& program) {
+  for (const auto& [name, slip] : pipeline.likely_slips) {
+    if (std::ranges::count(program.rules, name, &Rule::phase) == 0) throw Error(slip.rendered, {slip});
+  }
+}
+
 }  // namespace
 
 std::vector<Phase> plan_phases(Pipeline pipeline, const Program& program, const PatternBook& book,
                                const RuleChoice& choice) {
+  refuse_misspelled_phases(pipeline, program);
   const bool is_open = choice.has_only_users || pipeline.phases.empty();
   const bool tidies = !choice.has_only_users && (pipeline.folds_elsewhere || !pipeline.phases.empty());
   const std::vector<const Rule*> rules = chosen_rules(program, choice, !is_open);

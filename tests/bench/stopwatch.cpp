@@ -27,7 +27,8 @@ void time_rewriting(const std::filesystem::path& path, const std::filesystem::pa
 }
 
 void time_matching(const std::filesystem::path& path, const std::filesystem::path& file) {
-  Graph graph = read_any(path);
+  InputFiles inputs(path);
+  Graph graph = read_any(inputs);
   const auto program = load_with_built_in(std::string(graph.dialect), {&file, 1}, syntax::Tests::skip);
   const PatternBook book(*program);
   std::vector<const Rule*> rules;

@@ -299,7 +299,7 @@ def test_bad_input_is_refused_with_its_place(old, new, line, cause, refusal, tmp
 def test_a_missing_bin_is_named(refusal, tmp_path):
     source = write_by_hand(tmp_path)
     source.with_suffix(".bin").unlink()
-    assert f'{source}:13: Const "w" needs {source.with_suffix(".bin")}: No such file' in refusal(source)
+    assert f'{source}:13: Const "w": its data file "in.bin" cannot be opened: No such file' in refusal(source)
 
 
 @pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("<html/>", "no OpenVINO IR"), (BY_HAND[:400], "XML")])

@@ -90,9 +90,10 @@ void optimize(Graph& graph, Trial& trial) {
 
 /// A writer may refuse a graph, but what it writes must be read again.
 void write_and_read_back(const Graph& graph, const fs::path& path) {
-  if (!succeeds([&] { format_of(path).write(graph, path); })) return;
+  if (!succeeds([&] { format_of(path).write(graph, path, {}); })) return;
   try {
-    read_any(path);
+    InputFiles files(path);
+    read_any(files);
   } catch (const Error& error) {
     throw BrokenPromise(fmt::format("what was written cannot be read: {}", error.what()));
   }
@@ -107,7 +108,8 @@ Trial try_model(std::string_view input, const fs::path& model, const fs::path& w
 
   Trial trial;
   std::optional<Graph> graph;
-  trial.is_read = succeeds([&] { graph.emplace(read_any(model)); });
+  InputFiles files(model);
+  trial.is_read = succeeds([&] { graph.emplace(read_any(files)); });
   if (!graph) return trial;
   const fs::path folder = model.parent_path();
   write_and_read_back(*graph, folder / ("copy" + model.extension().string()));
@@ -121,8 +123,9 @@ Trial try_model(std::string_view input, const fs::path& model, const fs::path& w
   // An `extra` is copied as it is, so a damaged one gives a damaged model.
   if (input.find("extra") == std::string_view::npos) {
     write_and_read_back(*graph, native);
-  } else if (succeeds([&] { format_of(native).write(*graph, native); })) {
-    succeeds([&] { read_any(native); });
+  } else if (succeeds([&] { format_of(native).write(*graph, native, files); })) {
+    InputFiles written(native);
+    succeeds([&] { read_any(written); });
   }
   return trial;
 }

@@ -16,11 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string contents_of(const fs::path& path) {
+std::string contents_of(InputFiles& files) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  const MappedFile file(path);
-  std::string text(file.bytes().size(), '\0');
-  file.read(0, std::as_writable_bytes(std::span(text)));
+  std::string text = files.read_model();
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   // yaml-cpp knows LF and CRLF, but not CR by itself.
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
@@ -49,11 +47,11 @@ void check_version(const Item& model) {
   }
 }
 
-std::shared_ptr<const MappedFile> open_data(const fs::path& path, const Item& model) {
+std::shared_ptr<const MappedFile> open_data(InputFiles& files, const Item& model) {
   const Item* location = model.find("data");
   if (location == nullptr) return nullptr;
   try {
-    return std::make_shared<const MappedFile>(find_data_file(path, text_of(*location)));
+    return files.map_data(text_of(*location));
   } catch (const Error& error) {
     throw Mistake(location->offset, fmt::format("the data file {}", error.what()));
   }
@@ -70,15 +68,14 @@ uint64_t hash_of(const Item& item, uint64_t seed) {
 /// This tells whether one was. It leaves out the contents of large tensors, which no `extra` repeats.
 std::string fingerprint(const Graph& graph) { return fmt::format("x{:016x}", hash_of(dump(graph, Detail::whole), 0)); }
 
-Graph read_source(syntax::Source& source, const Notation& notation) {
+Graph read_source(syntax::Source& source, InputFiles& files, const Notation& notation) {
   check_encoding(source.text);
   const Item model = notation.parse(source.text);
   check_version(model);
-  const std::shared_ptr<const MappedFile> data = open_data(source.name, model);
+  const std::shared_ptr<const MappedFile> data = open_data(files, model);
   Graph graph = load(model, data);
   const Item* unedited = model.find("unedited");
   graph.edited = unedited == nullptr || text_of(*unedited) != fingerprint(graph);
-  graph.file_size = source.text.size() + (data ? data->bytes().size() : 0);
   return graph;
 }
 
@@ -94,10 +91,10 @@ Item whole_document(const Graph& graph, DataFile& data) {
 
 }  // namespace
 
-Graph read_graph(const fs::path& path, const Notation& notation) {
-  syntax::Source source{.name = path.string(), .text = contents_of(path)};
+Graph read_graph(InputFiles& files, const Notation& notation) {
+  syntax::Source source{.name = files.path().string(), .text = contents_of(files)};
   try {
-    return read_source(source, notation);
+    return read_source(source, files, notation);
   } catch (const Mistake& mistake) {
     syntax::Diagnostics diagnostics;
     diagnostics.error(source, std::string_view(source.text).substr(std::min(mistake.offset, source.text.size()), 0),
@@ -107,7 +104,7 @@ Graph read_graph(const fs::path& path, const Notation& notation) {
   }
 }
 
-size_t write_graph(const Graph& graph, const fs::path& path, const Notation& notation) {
+size_t write_graph(const Graph& graph, const fs::path& path, const InputFiles& inputs, const Notation& notation) {
   DataFile data(path);
   std::string text;
   try {
@@ -117,8 +114,9 @@ size_t write_graph(const Graph& graph, const fs::path& path, const Notation& not
   }
   FileLayout layout;
   layout.append(text);
-  return write_with_data(path, layout, data, [&](const fs::path& replaced) {
-    std::string old_text = contents_of(replaced);
+  return write_with_data(path, layout, data, inputs, [&](const fs::path& replaced) {
+    InputFiles old_files(replaced);
+    std::string old_text = contents_of(old_files);
     check_encoding(old_text);
     const Item model = notation.parse(old_text);
     const Item* location = model.find("data");

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "engine/formats/document/item.hpp"
+#include "engine/formats/storage/input_files.hpp"
 #include "engine/graph/graph.hpp"
 
 namespace regraft::engine::document {
@@ -18,9 +19,10 @@ struct Notation {
 };
 
 /// Throws an Error of one line that names the file, the place and the cause.
-Graph read_graph(const std::filesystem::path& path, const Notation& notation);
+Graph read_graph(InputFiles& files, const Notation& notation);
 
 /// The file and its data appear whole or not at all. Returns their size in bytes.
-size_t write_graph(const Graph& graph, const std::filesystem::path& path, const Notation& notation);
+size_t write_graph(const Graph& graph, const std::filesystem::path& path, const InputFiles& inputs,
+                   const Notation& notation);
 
 }  // namespace regraft::engine::document

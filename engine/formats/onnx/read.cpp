@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
-
 #include "engine/formats/onnx/mentions.hpp"
 #include "engine/formats/onnx/onnx.hpp"
 #include "engine/formats/onnx/region_reader.hpp"
@@ -21,20 +19,6 @@ struct ModelParts {
   Blobs trainings;
   std::string leftovers;
 };
-
-struct Impostor {
-  std::string_view start;
-  std::string_view description;
-};
-
-constexpr auto kImpostors = std::to_array<Impostor>({
-    {"version https://git-lfs", "a Git LFS pointer (`git lfs pull` fetches the model)"},
-    {"PK\x03\x04", "a zip archive, such as a PyTorch checkpoint"},
-    {"\x80\x02", "a Python pickle, such as a PyTorch checkpoint"},
-    {"\x1f\x8b", "compressed with gzip"},
-    {"\x89HDF", "an HDF5 file, such as a Keras model"},
-    {"GGUF", "a GGUF file"},
-});
 
 ModelParts split_model(Source& source) {
   ModelParts parts;
@@ -68,9 +52,6 @@ ModelParts recognize_model(Source& source) {
   } catch (const Malformed&) {
     constexpr char kIrVersionTag = '\x08';  // Every known exporter writes this field first.
     if (bytes.starts_with(kIrVersionTag)) throw;
-    for (const auto& [start, description] : kImpostors) {
-      if (bytes.starts_with(start)) throw Malformed(fmt::format("not an ONNX model: it is {}", description));
-    }
     throw Malformed("not an ONNX model");
   }
 }
@@ -129,7 +110,6 @@ Graph read_model(Source& source) {
 
   const std::string leftovers = self_contained(source, Proto::model, parts.leftovers);
   graph.extra = source.keep(encode_extra(ModelExtra{leftovers, source.has_external_data()}));
-  graph.file_size = source.total_size();
   const FileRange whole = source.range_of(source.bytes());
   whole.file->evict(whole.offset, whole.size);
   return graph;
@@ -137,17 +117,14 @@ Graph read_model(Source& source) {
 
 }  // namespace
 
-Graph read(const std::filesystem::path& path) { return read_mapped(std::make_shared<const MappedFile>(path)); }
-
-Graph read_mapped(std::shared_ptr<const MappedFile> file) {
-  const std::filesystem::path path = file->path();
-  const auto source = std::make_shared<Source>(std::move(file));
+Graph read(InputFiles& files) {
+  const auto source = std::make_shared<Source>(files);
   try {
     Graph graph = read_model(*source);
     graph.keep_alive(source);
     return graph;
   } catch (const Malformed& cause) {
-    throw Error(fmt::format("{}: {}", path.string(), cause.what()));
+    throw Error(fmt::format("{}: {}", files.path().string(), cause.what()));
   }
 }
 

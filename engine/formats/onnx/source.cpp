@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "engine/formats/onnx/wire.hpp"
-#include "engine/formats/storage/data_file.hpp"
 #include "regraft/error.hpp"
 
 namespace regraft::engine::onnx {
@@ -65,7 +64,7 @@ std::string_view Source::keep(std::string_view text) {
 
 FileRange Source::external_range(std::string_view tensor, std::optional<size_t> expected_size) {
   const std::string_view location = external_entry(tensor, "location");
-  const auto& file = data_file(location);
+  const auto file = data_file(location);
   const size_t file_size = file->bytes().size();
   const size_t offset = external_number(tensor, "offset");
   const size_t length = external_number(tensor, "length");
@@ -86,25 +85,10 @@ std::string Source::load(const FileRange& range) {
   return data;
 }
 
-size_t Source::total_size() const {
-  size_t size = model_->bytes().size();
-  for (const auto& [path, file] : data_files_) size += file->bytes().size();
-  return size;
-}
-
-const std::shared_ptr<const MappedFile>& Source::data_file(std::string_view location) {
-  if (location.empty() || location.find('\0') != std::string_view::npos) {
-    throw Malformed("its external data has no valid location");
-  }
-  if (model_->is_in_memory()) {
-    throw Malformed(fmt::format("its data file {:?} can be found only if the model is read from its path", location));
-  }
+std::shared_ptr<const MappedFile> Source::data_file(std::string_view location) {
+  if (location.empty()) throw Malformed("its external data has no valid location");
   try {
-    auto known = resolved_.find(location);
-    if (known == resolved_.end()) known = resolved_.emplace(location, find_data_file(model_->path(), location)).first;
-    auto& file = data_files_[known->second];
-    if (!file) file = std::make_shared<const MappedFile>(known->second);
-    return file;
+    return files_.map_data(location);
   } catch (const Error& error) {
     throw Malformed(fmt::format("its data file {}", error.what()));
   }

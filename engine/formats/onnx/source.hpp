@@ -1,14 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <map>
 #include <memory>
 #include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "engine/base/mapped_file.hpp"
+#include "engine/formats/storage/input_files.hpp"
 
 namespace regraft::engine::onnx {
 
@@ -19,7 +17,8 @@ std::string_view external_entry(std::string_view tensor, std::string_view key);
 /// The files of a model that is being read, and the memory for what is copied out of them.
 class Source {
  public:
-  explicit Source(std::shared_ptr<const MappedFile> model) : model_(std::move(model)) {}
+  /// Once the reading is done, `files` may go.
+  explicit Source(InputFiles& files) : files_(files), model_(files.map_model()) {}
 
   [[nodiscard]] std::string_view bytes() const;
   /// Where some of `bytes()` lie.
@@ -34,18 +33,16 @@ class Source {
   FileRange external_range(std::string_view tensor, std::optional<size_t> expected_size);
   /// Copies external data that will be part of the model itself, and so counts against its 2 GB.
   std::string load(const FileRange& range);
-  [[nodiscard]] bool has_external_data() const { return !data_files_.empty(); }
-  [[nodiscard]] size_t total_size() const;
+  [[nodiscard]] bool has_external_data() const { return files_.has_data(); }
 
  private:
-  const std::shared_ptr<const MappedFile>& data_file(std::string_view location);
+  std::shared_ptr<const MappedFile> data_file(std::string_view location);
 
+  InputFiles& files_;
   std::shared_ptr<const MappedFile> model_;
   size_t released_ = 0;
   size_t loaded_ = 0;
   std::pmr::monotonic_buffer_resource kept_;
-  std::map<std::string, std::filesystem::path, std::less<>> resolved_;
-  std::map<std::filesystem::path, std::shared_ptr<const MappedFile>> data_files_;
 };
 
 }  // namespace regraft::engine::onnx

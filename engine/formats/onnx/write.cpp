@@ -130,7 +130,8 @@ Plan make_plan(const Graph& graph, const fs::path& path, std::optional<Externals
 
 std::set<std::string> locations_in(const fs::path& model) {
   std::set<std::string> locations;
-  Source source(std::make_shared<const MappedFile>(model));
+  InputFiles files(model);
+  Source source(files);
   for_each_proto(Proto::model, source.bytes(), [&](Proto proto, std::string_view message) {
     source.reached(message);
     if (proto == Proto::tensor && is_external(message)) locations.emplace(external_entry(message, "location"));
@@ -140,14 +141,14 @@ std::set<std::string> locations_in(const fs::path& model) {
 
 }  // namespace
 
-size_t write(const Graph& graph, const fs::path& path) {
+size_t write(const Graph& graph, const fs::path& path, const InputFiles& inputs) {
   const Plan plan = make_plan(graph, path);
-  return write_with_data(path, plan.model.layout(), plan.data, locations_in);
+  return write_with_data(path, plan.model.layout(), plan.data, inputs, locations_in);
 }
 
-size_t write_with(const Graph& graph, const fs::path& path, bool has_data_file) {
+size_t write_with(const Graph& graph, const fs::path& path, const InputFiles& inputs, bool has_data_file) {
   const Plan plan = make_plan(graph, path, has_data_file ? Externals::large : Externals::none);
-  return write_with_data(path, plan.model.layout(), plan.data, locations_in);
+  return write_with_data(path, plan.model.layout(), plan.data, inputs, locations_in);
 }
 
 void write_to_memory(const Graph& graph, const fs::path& name, const std::function<std::byte*(size_t)>& allocate) {

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include "engine/formats/openvino/openvino.hpp"
+#include "engine/formats/openvino/pair.hpp"
 #include "engine/formats/openvino/region_reader.hpp"
 
 namespace regraft::engine::openvino {
 
-Graph read(const std::filesystem::path& path) {
-  Source source(path);
+Graph read(InputFiles& files) {
+  report_missing_pair(files.path());
+  Source source(files);
   const pugi::xml_node net = source.root();
   if (std::string_view(net.name()) != "net") {
     source.fail(net, fmt::format("is no OpenVINO IR: its root is <{}>, not <net>", net.name()));
@@ -22,7 +24,6 @@ Graph read(const std::filesystem::path& path) {
 
   Graph graph("openvino");
   RegionReader(source, graph, graph.main(), 0).read(net);
-  graph.file_size = source.size();
   return graph;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/formats/openvino/leftovers.hpp"
+#include "engine/formats/openvino/pair.hpp"
 #include "engine/formats/openvino/text.hpp"
 #include "regraft/error.hpp"
 
@@ -25,10 +26,8 @@ struct DepthGauge : pugi::xml_tree_walker {
 
 }  // namespace
 
-Source::Source(const std::filesystem::path& path) : file_(path), buffer_(file_.bytes().size(), '\0') {
-  file_.read(0, std::as_writable_bytes(std::span(buffer_)));
+Source::Source(InputFiles& files) : files_(files), buffer_(files.read_model()) {
   if (buffer_.empty()) fail_at(-1, "is empty");
-  if (buffer_.starts_with("version https://git-lfs")) fail_at(-1, "is a Git LFS pointer, not the model itself");
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(buffer_.data(), buffer_.size(), kParseOptions);
   has_offsets_ = parsed.encoding == pugi::encoding_utf8;
   if (!parsed) fail_at(parsed.offset, fmt::format("malformed XML: {}", parsed.description()));
@@ -37,14 +36,12 @@ Source::Source(const std::filesystem::path& path) : file_(path), buffer_(file_.b
   }
 }
 
-size_t Source::size() const { return file_.bytes().size() + (weights_ ? weights_->bytes().size() : 0); }
-
 void Source::fail(pugi::xml_node place, std::string_view cause) const { fail_at(place.offset_debug(), cause); }
 
 void Source::fail_at(ptrdiff_t offset, std::string_view cause) const {
-  if (offset < 0 || !has_offsets_) throw Error(fmt::format("{}: {}", file_.path().string(), cause));
-  const auto before = file_.bytes().first(std::min<size_t>(offset, file_.bytes().size()));
-  throw Error(fmt::format("{}:{}: {}", file_.path().string(), 1 + std::ranges::count(before, std::byte{'\n'}), cause));
+  if (offset < 0 || !has_offsets_) throw Error(fmt::format("{}: {}", files_.path().string(), cause));
+  const std::string before = files_.read_model().substr(0, offset);  // Parsing has changed the buffer.
+  throw Error(fmt::format("{}:{}: {}", files_.path().string(), 1 + std::ranges::count(before, '\n'), cause));
 }
 
 std::string_view Source::text(pugi::xml_node element, const char* name) const {
@@ -65,9 +62,9 @@ FileRange Source::weights(pugi::xml_node data) {
   const uint64_t size = number(data, "size");
   const std::string_view layer = data.parent().attribute("name").value();
   try {
-    if (!weights_) weights_ = std::make_shared<const MappedFile>(weights_path(file_.path()));
+    if (!weights_) weights_ = files_.map_data(weights_path(files_.path()).filename().string());
   } catch (const Error& error) {
-    fail(data, fmt::format("Const {:?} needs {}", layer, error.what()));
+    fail(data, fmt::format("Const {:?}: its data file {}", layer, error.what()));
   }
   const size_t available = weights_->bytes().size();
   if (offset > available || size > available - offset) {

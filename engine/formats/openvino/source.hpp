@@ -1,26 +1,20 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
 
-#include "engine/base/mapped_file.hpp"
+#include "engine/formats/storage/input_files.hpp"
 
 namespace regraft::engine::openvino {
-
-/// OpenVINO finds the weights by the model's name.
-inline std::filesystem::path weights_path(std::filesystem::path model) { return model.replace_extension(".bin"); }
 
 /// The two files of a model that is being read. Every failure is an Error with the file and the line.
 class Source {
  public:
-  explicit Source(const std::filesystem::path& path);
+  explicit Source(InputFiles& files);
 
   [[nodiscard]] pugi::xml_node root() const { return document_.document_element(); }
-  /// Of the .xml, and of the .bin if anything was asked of it.
-  [[nodiscard]] size_t size() const;
 
   [[noreturn]] void fail(pugi::xml_node place, std::string_view cause) const;
   [[noreturn]] void fail_at(ptrdiff_t offset, std::string_view cause) const;
@@ -32,7 +26,7 @@ class Source {
   FileRange weights(pugi::xml_node data);
 
  private:
-  MappedFile file_;
+  InputFiles& files_;
   std::string buffer_;  ///< The document lies in it.
   pugi::xml_document document_;
   bool has_offsets_ = false;  ///< They are not the file's if it was converted to UTF-8.

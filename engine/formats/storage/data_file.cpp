@@ -26,10 +26,6 @@ bool is_named_after(std::string_view location, std::string_view model_name) {
   return rest.empty() || (rest.starts_with('.') && rest.find_first_not_of("0123456789", 1) == std::string_view::npos);
 }
 
-bool lies_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 /// The data files that replacing a model would orphan. None if it cannot be read, or lives on under another link.
 std::vector<fs::path> own_data_files(const fs::path& model, const ListDataFiles& list_data_files) {
   try {
@@ -44,12 +40,16 @@ std::vector<fs::path> own_data_files(const fs::path& model, const ListDataFiles&
   }
 }
 
-/// The model is renamed last, so that it never refers to data that is not there.
-void commit_with_data(OutputFile& model, const DataFile& data) {
-  OutputFile file(data.path());
+/// The model gets its name last, so that it never refers to data that is not there.
+void commit_with_data(OutputFile& model, const DataFile& data, const InputFiles& inputs) {
+  OutputFile file(data.path(), model.path());
   data.layout().write_to(file);
-  if (model.replaces_a_file()) file.sync();
-  file.commit();
+  inputs.check_unchanged();
+  if (model.replaces_a_file()) {
+    file.sync();
+    model.sync();
+  }
+  file.commit_as_new();
   try {
     model.commit();
   } catch (const Error&) {
@@ -77,14 +77,16 @@ size_t DataFile::add(const Tensor& tensor) {
   return entry->second;
 }
 
-size_t write_with_data(const fs::path& path, const FileLayout& model, const DataFile& data,
+size_t write_with_data(const fs::path& path, const FileLayout& model, const DataFile& data, const InputFiles& inputs,
                        const ListDataFiles& list_data_files) {
+  inputs.refuse_as_output(path);
   OutputFile file(path);
   const std::vector<fs::path> orphans = own_data_files(path, list_data_files);
   model.write_to(file);
   if (data.is_used()) {
-    commit_with_data(file, data);
+    commit_with_data(file, data, inputs);
   } else {
+    inputs.check_unchanged();
     file.commit();
   }
   for (const fs::path& orphan : orphans) {
@@ -92,22 +94,6 @@ size_t write_with_data(const fs::path& path, const FileLayout& model, const Data
     if (orphan.filename() != data.path().filename()) remove_unless_mapped(orphan);
   }
   return model.size() + data.layout().size();
-}
-
-fs::path find_data_file(const fs::path& model, std::string_view location) {
-  const auto throw_outside = [&] { throw Error(fmt::format("{:?} lies outside the model's folder", location)); };
-  const fs::path relative(location);
-  if (relative.is_absolute() || (!relative.empty() && *relative.lexically_normal().begin() == "..")) throw_outside();
-  try {
-    const fs::path folder = fs::canonical(fs::absolute(model).parent_path());
-    fs::path real = fs::canonical(folder / relative);
-    // In a cache of downloads, the model and its data are both links into one other folder.
-    const bool lies_beside_real_model = real.parent_path() == fs::canonical(model).parent_path();
-    if (!lies_within(real, folder) && !lies_beside_real_model) throw_outside();
-    return real;
-  } catch (const fs::filesystem_error& error) {
-    throw Error(fmt::format("{:?} cannot be opened: {}", location, error.code().message()));
-  }
 }
 
 }  // namespace regraft::engine

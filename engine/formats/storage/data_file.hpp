@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 
+#include "engine/formats/storage/input_files.hpp"
 #include "engine/tensor/file_layout.hpp"
 
 namespace regraft::engine {
@@ -38,10 +39,6 @@ using ListDataFiles = std::function<std::set<std::string>(const std::filesystem:
 /// Writes a model and its data, whole or not at all, and returns their size.
 /// Then removes those data files of the model that it replaces which a DataFile would have named so.
 size_t write_with_data(const std::filesystem::path& path, const FileLayout& model, const DataFile& data,
-                       const ListDataFiles& list_data_files);
-
-/// The real path of a model's data file. Throws an Error that begins with `location` where that is missing or leads
-/// out of the model's folder.
-std::filesystem::path find_data_file(const std::filesystem::path& model, std::string_view location);
+                       const InputFiles& inputs, const ListDataFiles& list_data_files);
 
 }  // namespace regraft::engine

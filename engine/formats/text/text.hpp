@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "engine/formats/storage/input_files.hpp"
 #include "engine/graph/graph.hpp"
 
 namespace regraft::engine::text {
@@ -11,9 +12,9 @@ namespace regraft::engine::text {
 std::string print(const Graph& graph);
 
 /// Throws an Error of one line that names the file, the place and the cause.
-Graph read(const std::filesystem::path& path);
+Graph read(InputFiles& files);
 
 /// Writes all that the graph holds. The file and its data appear whole or not at all. Returns their size in bytes.
-size_t write(const Graph& graph, const std::filesystem::path& path);
+size_t write(const Graph& graph, const std::filesystem::path& path, const InputFiles& inputs);
 
 }  // namespace regraft::engine::text

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "engine/formats/storage/input_files.hpp"
 #include "engine/graph/graph.hpp"
 
 // `read` throws an Error of one line that names the file, the place and the cause.
@@ -9,13 +10,13 @@
 namespace regraft::engine {
 
 namespace yaml {
-Graph read(const std::filesystem::path& path);
-size_t write(const Graph& graph, const std::filesystem::path& path);
+Graph read(InputFiles& files);
+size_t write(const Graph& graph, const std::filesystem::path& path, const InputFiles& inputs);
 }  // namespace yaml
 
 namespace json {
-Graph read(const std::filesystem::path& path);
-size_t write(const Graph& graph, const std::filesystem::path& path);
+Graph read(InputFiles& files);
+size_t write(const Graph& graph, const std::filesystem::path& path, const InputFiles& inputs);
 }  // namespace json
 
 }  // namespace regraft::engine

@@ -175,7 +175,12 @@ def optimize(model: AnyModel, output: PathLike | None = None, **options: Any) ->
         Error: For bad input or a failed run. Nothing is written then.
     """
     if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"optimize() got an unexpected keyword argument {min(unknown)!r}")
+        from difflib import get_close_matches
+
+        hint = "".join(
+            f"; did you mean {name!r}?" for name in get_close_matches(min(unknown), Options.__annotations__, 1)
+        )
+        raise TypeError(f"optimize() got an unexpected keyword argument {min(unknown)!r}{hint}")
     run_options = {name: options.pop(name) for name in RunOptions.__annotations__ if name in options}
     loaded = load(model)
     return Optimizer(loaded.dialect(), **options)._run(loaded, model, output, **run_options).model

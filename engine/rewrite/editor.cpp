@@ -29,6 +29,7 @@ Editor::Editor(Graph& edited, const Program& program, const InputSizes& sizes, O
       budget(edited),
       identity_(program.identity) {
   inference.infer_all();
+  for (const NodeId node : graph.node_ids()) has_effects_ = has_effects_ || has_effect(node);
 }
 
 int64_t Editor::growth_of(const Replacement& replacement) const {
@@ -44,7 +45,7 @@ bool Editor::replace(Replacement& replacement, NodeId root) {
   if (old_values.empty() || (std::ranges::any_of(old_values, has_name_to_keep) && !keep_names(replacement)))
     return false;
   const Needs needs = drafts.needs_of(replacement.new_values);
-  if (!is_possible(replacement, needs, root)) return false;
+  if (!is_possible(replacement, needs, root) || strands_an_effect(replacement, needs)) return false;
   observer.replacing(replacement, needs);
 
   for (const ValueId value : old_values) released_.push_back(value);
@@ -118,6 +119,21 @@ inline bool Editor::is_possible(const Replacement& replacement, const Needs& nee
   return std::ranges::all_of(taken, is_taken_once) && std::ranges::all_of(graph[root].results, goes);
 }
 
+bool Editor::has_effect(NodeId node) const {
+  const Declaration* declaration = inference.declaration(node);
+  return declaration != nullptr && declaration->behaviour.has_effect;
+}
+
+/// Whether a node with an effect would lose its last reader on the side. A runtime that finds nodes by their readers
+/// would miss it.
+bool Editor::strands_an_effect(const Replacement& replacement, const Needs& needs) const {
+  if (!has_effects_) return false;
+  return std::ranges::any_of(Unread(graph, replacement.old_values, needs).nodes, [&](NodeId node) {
+    const auto is_its_result = [&](ValueId value) { return graph[value].producer == node; };
+    return has_effect(node) && std::ranges::none_of(replacement.old_values, is_its_result);
+  });
+}
+
 inline bool Editor::closes_cycle(const Replacement& replacement, const Needs& needs) const {
   // If each new value can come before its old one, the order stays topological, whichever of them read each other.
   place(needs, 0);
@@ -179,9 +195,8 @@ void Editor::release() {
       graph.remove_constant(id);
       inference.forget(id);
     } else if (const NodeId producer = value.producer) {
-      const Declaration* declaration = inference.declaration(producer);
       const IdRange<ValueId> results = graph[producer].results;
-      if ((declaration != nullptr && declaration->behaviour.has_effect) ||
+      if (has_effect(producer) ||
           std::ranges::any_of(results, [&](ValueId result) { return graph.is_needed(result); })) {
         worklist.add(producer, reach);
         continue;

@@ -31,7 +31,7 @@ class Editor {
   /// The bytes that a replacement adds, less those that it frees. What is negligible is not worked out exactly.
   [[nodiscard]] int64_t growth_of(const Replacement& replacement) const;
   /// Makes the replacement and removes what it leaves unread, or returns false and changes nothing: where it would
-  /// close a cycle, lose a name or gain nothing. `root` is the node whose bodies it may take.
+  /// close a cycle, lose a name, strand an effect or gain nothing. `root` is the node whose bodies it may take.
   bool replace(Replacement& replacement, NodeId root = {});
   bool replace(Replacement&& replacement, NodeId root = {}) { return replace(replacement, root); }
   /// Removes the constants and the declared nodes that nothing reads.
@@ -41,6 +41,8 @@ class Editor {
   [[nodiscard]] bool is_interface(ValueId value) const;
   bool keep_names(Replacement& replacement);
   [[nodiscard]] bool is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const;
+  [[nodiscard]] bool has_effect(NodeId node) const;
+  [[nodiscard]] bool strands_an_effect(const Replacement& replacement, const Needs& needs) const;
   [[nodiscard]] bool closes_cycle(const Replacement& replacement, const Needs& needs) const;
   /// Puts each draft as early as it can be, from that order on.
   void place(const Needs& needs, uint32_t earliest) const;
@@ -50,6 +52,7 @@ class Editor {
 
   const OperatorFamily* identity_;
   std::vector<ValueId> released_;  ///< Values that have lost a reader.
+  bool has_effects_ = false;
 };
 
 }  // namespace regraft::engine

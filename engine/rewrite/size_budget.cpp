@@ -24,6 +24,33 @@ int64_t bytes_of(const Attributes& attributes) {
 
 }  // namespace
 
+Unread::Unread(const Graph& graph, std::span<const ValueId> replaced, const Needs& needs) {
+  boost::unordered_flat_map<ValueId, int64_t> uses_gained;
+  for (const ValueId value : needs.live) ++uses_gained[value];
+  const boost::unordered_flat_set<ValueId> gone(replaced.begin(), replaced.end());
+  const auto is_unread = [&](ValueId value) {
+    return gone.contains(value) || (!graph[value].pinned && graph[value].use_count + uses_gained[value] == 0);
+  };
+
+  boost::unordered_flat_set<NodeId> removed;
+  std::vector<ValueId> unread(replaced.begin(), replaced.end());
+  while (!unread.empty()) {
+    const ValueId value = unread.back();
+    unread.pop_back();
+    if (graph[value].kind == ValueKind::constant) constants.push_back(value);
+    const NodeId producer = graph[value].producer;
+    if (!producer || removed.contains(producer) || !std::ranges::all_of(graph[producer].results, is_unread)) continue;
+    removed.insert(producer);
+    nodes.push_back(producer);
+    for (const UseId use : graph[producer].operands) {
+      const ValueId operand = graph[use].value;
+      if (!operand || gone.contains(operand)) continue;
+      --uses_gained[operand];
+      if (is_unread(operand)) unread.push_back(operand);
+    }
+  }
+}
+
 SizeBudget::SizeBudget(const Graph& graph) : graph_(graph) {
   for (const TensorId data : graph.tensor_ids()) size_ += bytes_of(graph[data]);
   for (const AttributesId attributes : graph.attributes_ids()) size_ += bytes_of(graph[attributes]);
@@ -41,32 +68,8 @@ int64_t SizeBudget::size_of(const Needs& needs) const {
 }
 
 int64_t SizeBudget::freed_by(std::span<const ValueId> replaced, const Needs& needs) const {
-  boost::unordered_flat_map<ValueId, int64_t> uses_gained;
-  for (const ValueId value : needs.live) ++uses_gained[value];
-  const boost::unordered_flat_set<ValueId> gone(replaced.begin(), replaced.end());
-  const auto is_unread = [&](ValueId value) {
-    return gone.contains(value) || (!graph_[value].pinned && graph_[value].use_count + uses_gained[value] == 0);
-  };
-
-  int64_t freed = 0;
-  boost::unordered_flat_set<NodeId> removed;
-  std::vector<ValueId> unread(replaced.begin(), replaced.end());
-  while (!unread.empty()) {
-    const ValueId value = unread.back();
-    unread.pop_back();
-    if (graph_[value].kind == ValueKind::constant) freed += size_of(value);
-    const NodeId producer = graph_[value].producer;
-    if (!producer || removed.contains(producer) || !std::ranges::all_of(graph_[producer].results, is_unread)) continue;
-    removed.insert(producer);
-    freed += size_of(producer);
-    for (const UseId use : graph_[producer].operands) {
-      const ValueId operand = graph_[use].value;
-      if (!operand || gone.contains(operand)) continue;
-      --uses_gained[operand];
-      if (is_unread(operand)) unread.push_back(operand);
-    }
-  }
-  return freed;
+  const Unread unread(graph_, replaced, needs);
+  return size_of(Needs{{unread.constants.begin(), unread.constants.end()}, {unread.nodes.begin(), unread.nodes.end()}});
 }
 
 int64_t SizeBudget::allowance() const { return std::max(kSmallestAllowance, size_ / kAllowedShare); }

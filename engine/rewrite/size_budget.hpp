@@ -7,6 +7,14 @@ namespace regraft::engine {
 /// Growth of up to this many bytes is not counted against a rewrite. The node that goes takes about as many.
 inline constexpr int64_t kNegligibleGrowth = 128;
 
+/// What loses its last reader if some values are replaced by what has those needs, and so on upward.
+struct Unread {
+  std::vector<ValueId> constants;
+  std::vector<NodeId> nodes;
+
+  Unread(const Graph& graph, std::span<const ValueId> replaced, const Needs& needs);
+};
+
 /// Keeps count of the bytes in a graph's constants and attributes, and says how many may be added.
 class SizeBudget {
  public:

@@ -140,6 +140,7 @@ void add_flags(CLI::App& verify, VerifyOptions& options) {
   repeatable(verify.add_option("--rule", options.rules, "Verify only this rule"), "RULE");
   add_count(verify, "--variants", options.variants, "How many graphs to try for each rule")->capture_default_str();
   add_count(verify, "--seed", options.seed, "Another seed tries other graphs")->capture_default_str();
+  verify.add_option("--target", options.target, "Refute a rule that builds what this file forbids")->type_name("RULES");
   verify.add_flag("!--no-shrink", options.shrinks, "Print a counterexample as it was found");
 }
 

@@ -9,11 +9,13 @@
 namespace regraft {
 
 std::vector<Verification> verify_rules(const std::filesystem::path& file, const VerifyOptions& options) {
-  const auto program = engine::load_with_built_in("", {&file, 1}, syntax::Tests::parse, options.natives);
+  std::vector files{file};
+  if (!options.target.empty()) files.push_back(options.target);
+  const auto program = engine::load_with_built_in("", files, syntax::Tests::parse, options.natives);
   std::vector<const engine::Rule*> rules;
   std::vector<std::string_view> names;
   for (const engine::Rule& rule : program->rules) {
-    if (rule.origin.is_built_in) continue;
+    if (rule.origin.is_built_in || rule.origin.source->name == options.target.string()) continue;
     names.push_back(rule.name);
     if (options.rules.empty() || std::ranges::count(options.rules, rule.name) > 0) rules.push_back(&rule);
   }

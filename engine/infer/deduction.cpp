@@ -31,13 +31,13 @@ bool may_be_symbolic(const TensorType& type) {
 class Deduction {
  public:
   Deduction(const Knowledge& known, const DeclaredNode& node, std::optional<size_t> result_count,
-            std::string* objection)
+            std::string* objection, NodeBuilder* builder)
       : known_(known),
         node_(node),
         declaration_(node.declaration()),
         formulas_(*declaration_.formulas),
         frame_(node.frame()),
-        evaluator_(known, node.version()),
+        evaluator_(known, node.version(), nullptr, builder),
         objection_(objection) {
     size_t slot = declaration_.operands.size();
     for (const AttributeDeclaration& attribute : declaration_.attributes) frame_[slot++] = node.attribute(attribute);
@@ -204,8 +204,9 @@ void limit_rank(TensorType& type) {
 }
 
 std::optional<std::vector<ValueFacts>> deduce(const Knowledge& known, const DeclaredNode& node,
-                                              std::optional<size_t> result_count, std::string* objection) try {
-  return Deduction(known, node, result_count, objection).run();
+                                              std::optional<size_t> result_count, std::string* objection,
+                                              NodeBuilder* builder) try {
+  return Deduction(known, node, result_count, objection, builder).run();
 } catch (const NativeFailure& failure) {
   failure.throw_at(known.graph(), node.id());
 }

@@ -178,14 +178,35 @@ def test_constant_fill_becomes_something_that_runs(shape, left, regraft, tmp_pat
     assert np.array_equal(ir.outputs(tmp_path / "out.xml", [[np.ones(1, np.float32)]])[0][0], np.full(shape, 2.5))
 
 
-def test_a_state_that_was_read_for_its_shape_alone_stays(regraft, tmp_path):
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda x, state: ops.reshape(x, ops.shape_of(state), special_zero=False),
+        lambda x, state: ops.reshape(x, ops.shape_of(ops.reshape(state, [6], special_zero=False)), special_zero=False),
+        lambda x, state: ops.convert_like(x, ops.convert(state, np.int32)),
+    ],
+    ids=["shape", "known shape", "type"],
+)
+def test_a_state_whose_contents_are_not_read_stays(read, regraft, tmp_path):
     x = ir.parameter([2, 3])
     state = ops.read_value(ops.constant(np.zeros((3, 2), np.float32)), "state")
     stored = ops.assign(ops.transpose(x, [1, 0]), "state")
-    y = ops.result(ops.reshape(x, ops.shape_of(state), special_zero=False))
+    y = ops.result(read(x, state))
     source = ir.save(ov.Model([y], [stored], [x]), tmp_path / "in.xml")
     target = ir.optimized(regraft.path, source)
     counts = ir.layer_counts(target)
-    assert (counts["ShapeOf"], counts["ReadValue"], counts["Assign"]) == (1, 1, 1)
+    assert (counts["ReadValue"], counts["Assign"]) == (1, 1)
     feeds = [[np.arange(6, dtype=np.float32).reshape(2, 3)]]
+    assert judge.mismatch(ir.outputs(source, feeds), ir.outputs(target, feeds)) is None
+
+
+def test_folded_indices_of_a_max_pool_are_those_of_openvino(regraft, tmp_path):
+    x = ir.parameter([1])
+    image = ops.constant(np.random.default_rng(0).integers(0, 3, (2, 2, 5)).astype(np.float32))
+    pool = ops.max_pool(image, [1], [1], [1], [1], [3])
+    y = ops.add(ops.convert(pool.output(1), np.float32), x)
+    source = ir.save(ov.Model([ops.result(y)], [x]), tmp_path / "in.xml")
+    target = ir.optimized(regraft.path, source)
+    assert ir.layer_counts(target)["MaxPool"] == 0
+    feeds = [[np.zeros(1, np.float32)]]
     assert judge.mismatch(ir.outputs(source, feeds), ir.outputs(target, feeds)) is None

@@ -31,7 +31,6 @@ UNVERIFIABLE_UPGRADES = [
     "lift_dft",
     "lift_dropout_in_test_mode",
     "lift_grid_sample",
-    "lift_group_normalization",
     "lift_scan_of_one_sequence",
 ]
 WRONG = sorted(HERE.glob("wrong_rules/*.rules"))
@@ -69,7 +68,8 @@ def write(tmp_path):
 @pytest.mark.parametrize("path", BUILT_IN, ids=lambda path: str(path.relative_to(RULES)))
 def test_built_in_rules_pass(path, regraft):
     names = re.findall(r"^ *rule (\w+)", path.read_text(), re.M)
-    done = regraft("verify", path, "--variants", 2000)
+    target = ["--target", RULES / "examples/onnx_runtime.rules"] if path.is_relative_to(RULES / "onnx") else []
+    done = regraft("verify", path, "--variants", 2000, *target)
     listed = [*UNVERIFIABLE, *UNVERIFIABLE_UPGRADES]
     assert verdicts(done) == {name: "unverified" if name in listed else "passed" for name in names}, done.stdout
 
@@ -135,7 +135,7 @@ def test_the_seed_decides_the_output(regraft, write):
 
 def test_a_change_in_rounding_is_no_refutation(regraft, write):
     text = """dialect onnx
-    rule regroup { Add(Add(a, b), c) if is_const(b) and is_const(c) => Add(a, const(Add(b, c))) }
+    rule regroup rounds { Add(Add(a, b), c) if is_const(b) and is_const(c) => Add(a, const(Add(b, c))) }
     test "cancellation before a step" fires regroup {
       given (x: f16[N]) { Floor(Add(Add(x, 100.1), -100.1)) }
       expect { Floor(Add(x, 0.0)) }
@@ -160,12 +160,52 @@ def test_a_change_in_rounding_is_no_refutation(regraft, write):
             test "" fires cancel { given (x: f32[2]) { Neg(x) } expect { my.Flip(x) } }""",
             "my.Flip has no `=` line",
         ),
+        (
+            """dialect onnx
+            op my.Pool(x) -> x.type[?, ?, ?]
+            rule cancel { GlobalMaxPool(x) => my.Pool(x) }
+            test "" fires cancel { given (x: f32[N, N, N]) { GlobalMaxPool(x) } expect { my.Pool(x) } }""",
+            "my.Pool has no `=` line",
+        ),
     ],
 )
 def test_a_rule_that_cannot_be_exercised_is_unverified(text, cause, regraft, write):
     done = regraft("verify", write(text))
     assert (done.returncode, verdicts(done)) == (1, {"cancel": "unverified"})
     assert cause in done.stdout
+
+
+@pytest.mark.parametrize(("mark", "verdict"), [("", "refuted"), ("rounds", "passed")])
+def test_only_a_rule_that_says_so_may_round(mark, verdict, regraft, write):
+    text = f"""dialect onnx
+    rule invert {mark} {{ Div(x, 3) if x.type == f32 => Mul(x, 1 / 3) }}
+    test "" fires invert {{ given (x: f32[N]) {{ Div(x, 3) }} expect {{ Mul(x, 1 / 3) }} }}"""
+    done = regraft("verify", write(text), "--variants", 300)
+    assert verdicts(done) == {"invert": verdict}
+    assert ("must say `rounds`" in done.stdout) == (verdict == "refuted")
+
+
+@pytest.mark.parametrize(("meaning", "verdict"), [("Relu(Add(a, b))", "passed"), ("Add(Relu(a), b)", "refuted")])
+def test_an_operator_may_be_defined_by_others(meaning, verdict, regraft, write):
+    text = f"""dialect onnx
+    op my.AddRelu(a, b) = {meaning}
+    rule fuse {{ Relu(Add(a, b)) => my.AddRelu(a, b) }}
+    test "" fires fuse {{ given (a: f32[N], b: f32[N]) {{ Relu(Add(a, b)) }} expect {{ my.AddRelu(a, b) }} }}"""
+    done = regraft("verify", write(text), "--variants", 300)
+    assert verdicts(done) == {"fuse": verdict}
+    assert "fails" not in done.stdout
+
+
+def test_a_rule_may_not_bring_about_what_the_target_forbids(regraft, write, tmp_path):
+    def verify(forbidden):
+        (target := tmp_path / "target.rules").write_text(f"dialect onnx\nforbid {forbidden}")
+        return regraft("verify", write(text), "--variants", 500, "--target", target)
+
+    text = """dialect onnx
+    rule subtract { Add(x, Neg(y)) => Sub(x, y) }
+    test "" fires subtract { given (x: f32[N], y: f32[N]) { Add(x, Neg(y)) } expect { Sub(x, y) } }"""
+    assert re.search(r"refuted .*target\.rules:2 forbids `Sub", verify("Sub(x) where x.type == f16").stdout)
+    assert verdicts(verify("Add | Sub(x) where x.type == f16")) == {"subtract": "passed"}
 
 
 def test_one_rule_can_be_chosen(regraft, write):

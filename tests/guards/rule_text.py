@@ -1,13 +1,13 @@
 """Finds the definitions and the guards in the text of rules files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 DEFINITION = re.compile(r"^(rule|pattern|fact|fn|op|test|trait|newest|upgrade|forbid|param)\b ?([\w.]*)", re.M)
 IMPORT = re.compile(r"^import (\S+)", re.M)
-MARK = re.compile(r"\bfor_(?:profit|runtimes)\(")
+CALL = re.compile(r"(?<![@\w])(\w+)\(")
 CLAUSES = re.compile(r"^ +if |\swhere ", re.M)
 BINDING = re.compile(r"\(?[\w, ]+\)? = ")
 
@@ -50,13 +50,13 @@ class Definition:
     def outside_brackets(self, span: Span) -> str:
         return "".join(match[0] for match in outermost(self.text, *span, r"[^()\[\]{}]"))
 
-    def marks(self) -> list[Span]:
-        openings = MARK.finditer(self.text, *self.span)
+    def marks(self, names: Collection[str]) -> list[Span]:
+        openings = [call for call in CALL.finditer(self.text, *self.span) if call[1] in names]
         return [(mark.start(), next(outermost(self.text, mark.end(), self.span[1], r"\)")).end()) for mark in openings]
 
-    def calls(self, with_marked: bool) -> set[str]:
-        marks = [] if with_marked else self.marks()
-        found = re.compile(r"(?<![@\w])(\w+)\(").finditer(self.text, *self.span)
+    def calls(self, outside: Collection[str]) -> set[str]:
+        marks = self.marks(outside)
+        found = CALL.finditer(self.text, *self.span)
         return {call[1] for call in found if not any(start <= call.start() < end for start, end in marks)}
 
 
@@ -74,14 +74,14 @@ class Library:
             self.files[path] = [Definition(path, h[1], h[2], text, (h.start(), end)) for h, end in zip(heads, ends)]
             self.imports[path] = [root / f"{name}.rules" for name in IMPORT.findall(text)]
 
-    def reached_from(self, start: Definition, with_marked: bool) -> set[Definition]:
-        """The definition itself, and the patterns, facts and functions that it uses."""
+    def reached_from(self, start: Definition, outside: Collection[str] = ()) -> set[Definition]:
+        """The definition itself, and the patterns, facts and functions that it uses outside those marks."""
         reached, pending = {start}, [start]
         while pending:
             user = pending.pop()
             paths = [*reversed(self.imports[user.path]), user.path]
             visible = {d.name: d for path in paths for d in self.files[path] if d.kind in ("pattern", "fact", "fn")}
-            new = {visible[name] for name in user.calls(with_marked) & visible.keys()} - reached
+            new = {visible[name] for name in user.calls(outside) & visible.keys()} - reached
             reached |= new
             pending += new
         return reached

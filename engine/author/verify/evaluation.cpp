@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/author/verify/calculator.hpp"
 #include "engine/graph/order.hpp"
 #include "engine/infer/deduction.hpp"
+#include "engine/language/conversion.hpp"
 #include "engine/native/registry.hpp"
 #include "engine/tensor/scalar.hpp"
 
 namespace regraft::engine::verify {
 namespace {
-
-constexpr double kLargestExactNumber = 8;
 
 /// Whole numbers make ties and hit bounds, and hundredths need rounding.
 double any_real(bool has_extremes, Dice& dice) {
@@ -31,29 +31,21 @@ int64_t any_integer(const Step& input, bool has_extremes, Dice& dice) {
   return static_cast<int64_t>(dice.one_of({sign, sign - 1, ~uint64_t{0}, dice.next()}));
 }
 
-Tensor perturbed(const Tensor& tensor, Dice& noise) {
-  const ElementType type = tensor.type();
-  if (!is_float(type)) return tensor;
-  return Tensor::filled(type, tensor.extents(), [&](std::span<std::byte> bytes) {
-    for (size_t index = 0; const double real : reals_of(tensor)) {
-      // A small whole number is hardly ever the outcome of rounding.
-      const bool is_exact = real == std::trunc(real) && std::abs(real) <= kLargestExactNumber;
-      const double error = is_exact ? 0 : precision_of(type) * static_cast<double>(noise.between(-1, 1));
-      store_float(type, bytes.data(), index++, real * (1 + error));
-    }
-  });
-}
-
 class Interpreter {
  public:
-  Interpreter(const Inference& inference, Dice* noise)
-      : inference_(inference), graph_(inference.known().graph()), known_(graph_), noise_(noise) {}
+  Interpreter(const Program& program, const Inference& inference, const Distortion& distortion)
+      : inference_(inference),
+        graph_(inference.known().graph()),
+        known_(graph_),
+        calculator_(program, known_),
+        distortion_(distortion) {}
 
   Evaluation run(const Feed& feed) {
     const Region& main = graph_[graph_.main()];
-    for (size_t position = 0; position < feed.size(); ++position) set(main.inputs[position], feed[position], false);
+    for (size_t position = 0; position < feed.size(); ++position)
+      set(main.inputs[position], feed[position], Provenance::fed);
     for (const ValueId value : main.stored) {
-      if (graph_[value].alive) set(value, graph_.data_of(value), true);
+      if (graph_[value].alive) set(value, graph_.data_of(value), Provenance::stored);
     }
     if (std::ranges::all_of(schedule(graph_, graph_.main()), [&](NodeId node) { return compute(node); })) {
       for (const ValueId output : graph_.outputs(graph_.main())) outcome_.outputs.push_back(known_[output].constant);
@@ -62,18 +54,19 @@ class Interpreter {
   }
 
  private:
-  void set(ValueId value, const Tensor& tensor, bool is_rounded) {
-    const Tensor& contents = outcome_.values.emplace_back(is_rounded && noise_ != nullptr ? perturbed(tensor, *noise_)
-                                                                                          : tensor.materialized());
+  void set(ValueId value, const Tensor& tensor, Provenance provenance) {
+    const Tensor& contents =
+        outcome_.values.emplace_back((distortion_ ? distortion_(tensor, provenance) : tensor).materialized());
     known_.set(value, {type_of(contents), contents});
   }
 
   bool compute(NodeId node) {
     const Declaration* declaration = inference_.declaration(node);
-    if (declaration == nullptr || declaration->formulas->values.empty()) return fail(node, "has no `=` line");
+    if (declaration == nullptr || declaration->formulas->values.empty())
+      return fail(node, "has no `=` line to say what it computes");
     const IdRange<ValueId> results = graph_[node].results;
     std::string objection;
-    const auto facts = deduce(known_, {known_, node, *declaration}, results.size(), &objection);
+    const auto facts = deduce(known_, {known_, node, *declaration}, results.size(), &objection, &calculator_);
     // It stands even if a later `=` line, which only moves symbols about, has found contents.
     outcome_.is_invalid = !objection.empty();
     if (outcome_.is_invalid) return fail(node, "fails: " + objection);
@@ -83,9 +76,9 @@ class Interpreter {
     for (size_t position = 0; position < results.size(); ++position) {
       if (!graph_.is_needed(results[position])) continue;
       const Tensor result = facts && position < facts->size() ? (*facts)[position].constant : Tensor();
-      if (!result) return fail(node, "gives no contents");
+      if (!result) return fail(node, "has no `=` line that covers this use of it");
       if (result.count() > kMostElements) return fail(node, "gives too many elements");
-      set(results[position], result, reads_floats);
+      set(results[position], result, reads_floats ? Provenance::computed : Provenance::counted);
     }
     return true;
   }
@@ -98,7 +91,8 @@ class Interpreter {
   const Inference& inference_;
   const Graph& graph_;
   Knowledge known_;
-  Dice* noise_;
+  Calculator calculator_;
+  const Distortion& distortion_;
   Evaluation outcome_;
 };
 
@@ -118,6 +112,12 @@ std::vector<double> reals_of(const Tensor& tensor) {
   return reals;
 }
 
+bool is_finite(const Tensor& tensor) {
+  return !is_float(tensor.type()) || std::ranges::all_of(reals_of(tensor), [](double x) { return std::isfinite(x); });
+}
+
+bool are_finite(std::span<const Tensor> tensors) { return std::ranges::all_of(tensors, is_finite); }
+
 Feed make_feed(const Sketch& sketch, FeedStyle style, Dice& dice) {
   Feed feed;
   std::map<std::string_view, int64_t> symbols;
@@ -131,6 +131,12 @@ Feed make_feed(const Sketch& sketch, FeedStyle style, Dice& dice) {
     }
     const auto count = element_count(extents);
     require(count && *count <= kMostElements, "an input has too many elements");
+    if (input.element == ElementType::string) {
+      List words(*count);
+      for (Datum& word : words) word = std::to_string(dice.between(0, 9));
+      feed.push_back(make_tensor(input.element, extents, words));
+      continue;
+    }
     require(traits(input.element).kind != ElementClass::other, "an input holds no numbers");
     feed.push_back(Tensor::filled(input.element, extents, [&](std::span<std::byte> bytes) {
       for (size_t index = 0; index < *count; ++index) {
@@ -145,8 +151,9 @@ Feed make_feed(const Sketch& sketch, FeedStyle style, Dice& dice) {
   return feed;
 }
 
-Evaluation evaluate(const Inference& inference, const Feed& feed, Dice* noise) {
-  return Interpreter(inference, noise).run(feed);
+Evaluation evaluate(const Program& program, const Inference& inference, const Feed& feed,
+                    const Distortion& distortion) {
+  return Interpreter(program, inference, distortion).run(feed);
 }
 
 }  // namespace regraft::engine::verify

@@ -23,12 +23,20 @@ struct Evaluation {
   bool is_invalid = false;     ///< Whether the failure is a fault of the graph, and not a limit of the kernels.
 };
 
-/// Runs a graph by the `=` lines of its declarations. With `noise`, floats are off by a last digit at each step.
-Evaluation evaluate(const Inference& inference, const Feed& feed, Dice* noise = nullptr);
+/// A result is `counted` if no float went into it.
+enum class Provenance : uint8_t { fed, stored, computed, counted };
+/// Gives what is to stand in the place of a value.
+using Distortion = std::function<Tensor(const Tensor&, Provenance)>;
+
+/// Runs a graph by the `=` lines of its declarations.
+Evaluation evaluate(const Program& program, const Inference& inference, const Feed& feed,
+                    const Distortion& distortion = {});
 
 /// The relative precision that a rewrite keeps. Attributes have 32 bits, so it is never finer than that.
 double precision_of(ElementType type);
 /// Of a tensor of any type of number.
 std::vector<double> reals_of(const Tensor& tensor);
+bool is_finite(const Tensor& tensor);
+bool are_finite(std::span<const Tensor> tensors);
 
 }  // namespace regraft::engine::verify

@@ -27,7 +27,7 @@ Datum Mutator::other_number(const Datum& old) {
   if (const auto* flag = old.get_if<bool>()) return !*flag;
   if (const auto* real = old.get_if<double>()) {
     if (dice_.one_in(4))
-      return dice_.one_of({HUGE_VAL, HUGE_VAL, -HUGE_VAL, std::nan(""), 1e3, 1e3, 1e-3, 1e30, 1e-30});
+      return dice_.one_of({HUGE_VAL, HUGE_VAL, -HUGE_VAL, std::nan(""), 1e3, 3e4, 1e-3, 1e-4, 1e30, 1e-30});
     if (dice_.one_in(3)) return fresh_number(ElementType::f32);
     return dice_.one_of({0.0, 0.0, 1.0, -1.0, -*real, -*real, *real * 2, *real / 2, *real + 1, *real * 1.01});
   }

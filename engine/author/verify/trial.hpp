@@ -1,33 +1,28 @@
 #pragma once
 
-#include "engine/author/verify/evaluation.hpp"
-#include "engine/match/variant.hpp"
-
-namespace regraft::engine {
-struct Phase;
-}
+#include "engine/author/verify/comparison.hpp"
+#include "engine/rewrite/driver.hpp"
 
 namespace regraft::engine::verify {
 
-struct Flaw {
-  /// The plainest evidence comes first.
-  enum class Kind : uint8_t { elements, type, stops_the_run, invalid_result };
-
-  Kind kind;
-  std::string reason;
-  Feed feed;
+/// A rule under trial, and what it is held to.
+struct Claim {
+  const Program& program;
+  const PatternBook& book;
+  Phase phase;              ///< Of that rule alone.
+  bool may_round = false;   ///< An upgrade may, since it cannot be held back.
+  bool has_target = false;  ///< It may not bring about what the program forbids.
 };
 
 struct Trial {
   bool is_valid = false;  ///< As far as it was looked at.
   bool has_fired = false;
   bool is_compared = false;  ///< On a feed for which there are elements to compare.
-  std::string obstacle;      ///< Why it was not.
+  std::string obstacle;      ///< Why it was not, on the first feed.
   std::optional<Flaw> flaw;
 };
 
 /// Rewrites the sketch, and evaluates it before and after on feeds that the seed decides.
-Trial try_variant(const Program& program, const PatternBook& book, const Phase& phase, const Sketch& sketch,
-                  uint64_t seed);
+Trial try_variant(const Claim& claim, const Sketch& sketch, uint64_t seed);
 
 }  // namespace regraft::engine::verify

@@ -8,7 +8,6 @@
 #include "engine/author/verify/sketch_text.hpp"
 #include "engine/author/verify/trial.hpp"
 #include "engine/native/registry.hpp"
-#include "engine/rewrite/driver.hpp"
 #include "grammar/diagnostics.hpp"
 
 namespace regraft::engine::verify {
@@ -29,12 +28,15 @@ struct Counterexample {
 
 class Verifier {
  public:
-  Verifier(const Program& program, const PatternBook& book, const Rule& rule, uint64_t seed)
+  Verifier(const Program& program, const PatternBook& book, const Rule& rule, const VerifyOptions& options)
       : program_(program),
-        book_(book),
         rule_(rule),
-        phase_{Automaton(book, std::array{&rule})},
-        dice_(seed),
+        claim_{program,
+               book,
+               {Automaton(book, std::array{&rule})},
+               rule.rounds || rule.upgrade > 0,
+               !options.target.empty()},
+        dice_(options.seed),
         mutator_(program, rule, dice_),
         result_{std::string(rule.name), syntax::place_of(*rule.origin.source, rule.origin.span)} {}
 
@@ -87,7 +89,7 @@ class Verifier {
 
   void examine(Sketch sketch) {
     const uint64_t seed = dice_.next();
-    Trial trial = try_variant(program_, book_, phase_, sketch, seed);
+    Trial trial = try_variant(claim_, sketch, seed);
     result_.fired += trial.has_fired ? 1 : 0;
     result_.compared += trial.is_compared || trial.flaw ? 1 : 0;
     if (trial.has_fired && !trial.is_compared && obstacle_.empty()) obstacle_ = trial.obstacle;
@@ -120,7 +122,7 @@ class Verifier {
     for (size_t failures = 0; failures < patience(); ++failures) {
       try {
         Counterexample smaller{mutator_.simplified(best.sketch), {}, dice_.one_in(2) ? best.seed : dice_.next()};
-        auto flaw = try_variant(program_, book_, phase_, smaller.sketch, smaller.seed).flaw;
+        auto flaw = try_variant(claim_, smaller.sketch, smaller.seed).flaw;
         if (!flaw) continue;
         smaller.flaw = *std::move(flaw);
         if (cost_of(smaller) >= cost_of(best)) continue;
@@ -141,9 +143,8 @@ class Verifier {
   }
 
   const Program& program_;
-  const PatternBook& book_;
   const Rule& rule_;
-  Phase phase_;
+  Claim claim_;
   Dice dice_;
   Mutator mutator_;
   std::vector<Sketch> tests_;
@@ -159,7 +160,7 @@ class Verifier {
 
 Verification verify_rule(const Program& program, const PatternBook& book, const Rule& rule,
                          const VerifyOptions& options) {
-  return Verifier(program, book, rule, options.seed).run(options);
+  return Verifier(program, book, rule, options).run(options);
 }
 
 }  // namespace regraft::engine::verify

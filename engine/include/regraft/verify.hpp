@@ -13,6 +13,7 @@ struct VerifyOptions {
   uint64_t seed = 0;
   bool shrinks = true;             ///< Whether to make a counterexample smaller, which takes time.
   std::vector<std::string> rules;  ///< The names of those to verify. Empty for all of the file's.
+  std::filesystem::path target;    ///< A file of `forbid` lines. A rule may not bring about what they match.
   Natives natives;
   std::function<void()> on_progress;  ///< Called every few variants. What it throws ends the search.
 };
@@ -36,7 +37,7 @@ struct Verification {
 
 /// Looks for graphs whose results a file's rules change. The same options give the same answer.
 /// Throws an Error for the mistakes that `check_rules` finds, and for a name that none of the file's rules has.
-REGRAFT_API REGRAFT_API std::vector<Verification> verify_rules(const std::filesystem::path& file,
-                                                               const VerifyOptions& options = {});
+REGRAFT_API std::vector<Verification> verify_rules(const std::filesystem::path& file,
+                                                   const VerifyOptions& options = {});
 
 }  // namespace regraft

@@ -70,17 +70,17 @@ Tensor power(const Tensor& base, const Tensor& exponent) {
 }
 
 Tensor clip(const Tensor& x, const std::optional<Tensor>& low, const std::optional<Tensor>& high) {
-  if (is_float(x.type()) && (!low || !high)) {
-    // A missing bound is no bound in some runtimes, and the largest number of some type in others.
-    const auto is_ordinary = [](double value) { return !(std::abs(value) > largest_float(ElementType::f32)); };
-    require(all_floats(x, is_ordinary), "an infinity meets a missing bound");
-  }
   Tensor result = x;
   for (const auto& [function, bound] : {std::pair("Max", low), std::pair("Min", high)}) {
     if (!bound) continue;
     require(bound->count() == 1 && is_number(bound->type()), "a bound is not one number");
     require(all_floats(*bound, [](double value) { return !std::isnan(value); }), "a bound is NaN");
     result = combine(function, {result, cast(bound->reshaped({}), x.type())});
+  }
+  if (is_float(x.type()) && (!low || !high)) {
+    // A missing bound is no bound in some runtimes, and the largest number of some type in others.
+    const auto is_ordinary = [](double value) { return !(std::abs(value) > largest_float(ElementType::f32)); };
+    require(all_floats(x, is_ordinary) && all_floats(result, is_ordinary), "an infinity meets a missing bound");
   }
   return result;
 }

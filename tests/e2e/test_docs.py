@@ -5,6 +5,9 @@
   a graph               it must be readable
   rules                 they must be part of a shipped file, or else pass `check` without a warning, and `test`
 
+A fence marked `cpp` is a program of examples/, which tests/packaging runs, or statements that must compile. One marked
+`python` is a motif that the random graphs use, or belongs to the page that tests/python runs.
+
 A fence such as ```rules pad.rules writes that file for the page's later sessions, and `append` after it adds to it.
 """
 
@@ -23,6 +26,10 @@ SHIPPED = [*ROOT.glob("rules/**/*.rules"), *ROOT.glob("examples/**/*.rules")]
 FENCE = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.M | re.S)
 RULES = re.compile(r"(#.*\n)*(dialect|import|rule|pattern|fact|fn|op|test|param|forbid) [\w\"]")
 GRAPH = re.compile(r"(#.*\n)*(regraft: 1|dialect \w+\s+graph )")
+CPP_CONTEXT = """#include <regraft/optimizer.hpp>
+#include "engine/native/registry.hpp"
+using regraft::engine::Tensor, regraft::engine::require;
+void example(regraft::Optimizer& optimizer, regraft::Model& model, regraft::engine::NativeRegistry& registry)"""
 
 
 def as_expression(shown):
@@ -65,9 +72,23 @@ def read_graph(text, regraft, folder):
     assert regraft("show", file).stderr == "", text
 
 
+def compile_statements(text, _regraft, _folder):
+    if any(text == file.read_text() for file in ROOT.glob("examples/**/*.cpp")):
+        return
+    includes = [f"-I{folder}" for folder in (ROOT, ROOT / "engine/include")]
+    command = ["c++", "-std=c++20", "-fsyntax-only", *includes, "-xc++", "-"]
+    subprocess.run(command, input=f"{CPP_CONTEXT}{{\n{text}}}", text=True, check=True)
+
+
+def find_motif(text, _regraft, _folder):
+    assert any(text in file.read_text() for file in ROOT.glob("tests/e2e/random_graphs/motifs/*.py")), text
+
+
 def runner(label, text):
-    if label in ("python", "cpp", "cmake"):
-        return None
+    if label == "cpp":
+        return compile_statements
+    if label in ("python", "cmake"):
+        return find_motif if text.startswith("@motif") else None
     if text.startswith("$ "):
         return run_session
     if GRAPH.match(text):

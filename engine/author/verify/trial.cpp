@@ -17,12 +17,13 @@ std::string complaint_about(const Claim& claim, Graph& graph) try {
   return error.what();
 }
 
-/// Returns what kept the two from being evaluated, if anything. `standing` is a flaw that needs no contents.
+/// Returns what kept the two from being evaluated, if anything. `standing` holds on every feed that the original takes.
 std::string compare(const Claim& claim, const Inference& before, const Inference& after,
                     const std::optional<Flaw>& standing, const Feed& feed, Trial& trial) {
   const Evaluation original = evaluate(claim.program, before, feed);
-  if (!original.is_invalid) trial.flaw = standing;
-  if (trial.flaw || !original.failure.empty()) return original.failure;
+  if (!original.failure.empty()) return original.failure;
+  trial.flaw = standing;
+  if (standing) return {};
   const Evaluation rewritten = evaluate(claim.program, after, feed);
   // Kernels decline NaN and infinity wherever runtimes disagree on them.
   if (rewritten.is_invalid && are_finite(original.values) && are_finite(rewritten.values))
@@ -35,7 +36,7 @@ std::string compare(const Claim& claim, const Inference& before, const Inference
 
 }  // namespace
 
-Trial try_variant(const Claim& claim, const Sketch& sketch, uint64_t seed) {
+Trial try_variant(const Claim& claim, const Sketch& sketch, uint64_t seed, bool is_test) {
   Trial trial;
   try {
     Specimen edited(claim.program, sketch);
@@ -63,6 +64,7 @@ Trial try_variant(const Claim& claim, const Sketch& sketch, uint64_t seed) {
       Feed feed = make_feed(sketch, style, dice);
       const std::string obstacle = compare(claim, original.inference, driver.inference(), standing, feed, trial);
       if (trial.obstacle.empty()) trial.obstacle = obstacle;
+      if (is_test && standing) trial.flaw = standing;
       if (trial.flaw) trial.flaw->feed = std::move(feed);
       if (trial.flaw || (!obstacle.empty() && !has_symbols)) break;
     }

@@ -22,7 +22,8 @@ struct Trial {
   std::optional<Flaw> flaw;
 };
 
-/// Rewrites the sketch, and evaluates it before and after on feeds that the seed decides.
-Trial try_variant(const Claim& claim, const Sketch& sketch, uint64_t seed);
+/// Rewrites the sketch, and evaluates it before and after on feeds that the seed decides. A test's own graph is
+/// taken to be valid, and a variant only if it can be evaluated.
+Trial try_variant(const Claim& claim, const Sketch& sketch, uint64_t seed, bool is_test = false);
 
 }  // namespace regraft::engine::verify

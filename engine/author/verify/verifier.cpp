@@ -71,7 +71,7 @@ class Verifier {
         annotate(program_, whole);
         most_steps_ = std::max(most_steps_, whole.steps.size() + kMostAddedSteps);
         ++result_.tried;
-        examine(whole);
+        examine(whole, true);
         tests_.push_back(std::move(whole));
       } catch (const Declined& declined) {
         obstacle_ = declined.what();
@@ -87,9 +87,9 @@ class Verifier {
     return compared_.empty() || dice_.one_in(4) ? dice_.among(tests_) : dice_.among(compared_);
   }
 
-  void examine(Sketch sketch) {
+  void examine(Sketch sketch, bool is_test = false) {
     const uint64_t seed = dice_.next();
-    Trial trial = try_variant(claim_, sketch, seed);
+    Trial trial = try_variant(claim_, sketch, seed, is_test);
     result_.fired += trial.has_fired ? 1 : 0;
     result_.compared += trial.is_compared || trial.flaw ? 1 : 0;
     if (trial.has_fired && !trial.is_compared && obstacle_.empty()) obstacle_ = trial.obstacle;

@@ -22,7 +22,9 @@ void add_unless_empty(Item& mapping, std::string_view key, Item collection) {
 }
 
 /// A mapping that has nothing but its first key is written as that key's value.
-Item shortened(Item mapping) { return mapping.items.size() == 1 ? std::move(mapping.items.front()) : mapping; }
+Item shortened(Item mapping) {
+  return mapping.items.size() == 1 ? std::move(mapping.items.front()) : std::move(mapping);
+}
 
 class Dumper {
  public:
@@ -48,6 +50,7 @@ class Dumper {
 
   Item references(std::span<const ValueId> values) {
     Item ids = Item::list();
+    ids.items.reserve(values.size());
     for (const ValueId value : values) ids.items.push_back(value ? Item::string(labels_[value]) : Item());
     return ids;
   }

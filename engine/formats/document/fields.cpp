@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <set>
 #include <utility>
 
@@ -48,13 +49,17 @@ const Item* tagged(const Item& item, std::string_view tag) { return item.items.s
 
 void check_keys(const Item& mapping, std::string_view what, const Keys& allowed) {
   if (!mapping.is(Form::map)) fail_expecting(fmt::format("{} (a mapping)", what), mapping);
+  uint64_t seen = 0;  // A bit for each allowed key.
   for (const Item& entry : mapping.items) {
-    if (std::ranges::count(allowed, entry.key) > 0) continue;
+    if (const auto known = std::ranges::find(allowed, entry.key); known != allowed.end()) {
+      seen |= uint64_t{1} << static_cast<size_t>(known - allowed.begin());
+      continue;
+    }
     std::string hint = syntax::did_you_mean(entry.key, allowed);
     if (hint.empty()) hint = fmt::format("; it takes {}", fmt::join(allowed, ", "));
     throw Mistake(entry.offset, fmt::format("{} has no key {}{}", what, cite(entry.key), hint));
   }
-  check_unique_keys(mapping);
+  if (std::cmp_less(std::popcount(seen), mapping.items.size())) check_unique_keys(mapping);
 }
 
 const Item& required(const Item& mapping, std::string_view what, std::string_view key) {

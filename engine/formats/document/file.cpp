@@ -26,7 +26,8 @@ std::string contents_of(InputFiles& files) {
 }
 
 void check_encoding(std::string_view text) {
-  for (std::string_view rest = text; !rest.empty();) {
+  std::string_view rest = text;
+  for (take_plain(rest); !rest.empty(); take_plain(rest)) {
     const size_t offset = text.size() - rest.size();
     const char32_t code = take_character(rest).value_or(0);
     if (code == 0) throw Mistake(offset, "this is not UTF-8 text; save it as UTF-8");
@@ -70,21 +71,24 @@ std::string fingerprint(const Graph& graph) { return fmt::format("x{:016x}", has
 
 Graph read_source(syntax::Source& source, InputFiles& files, const Notation& notation) {
   check_encoding(source.text);
-  const Item model = notation.parse(source.text);
+  Item model = notation.parse(source.text);
   check_version(model);
   const std::shared_ptr<const MappedFile> data = open_data(files, model);
   Graph graph = load(model, data);
   const Item* unedited = model.find("unedited");
-  graph.edited = unedited == nullptr || text_of(*unedited) != fingerprint(graph);
+  const std::string stated = unedited != nullptr ? text_of(*unedited) : "";
+  model = {};  // The fingerprint builds a tree of its own.
+  graph.edited = stated.empty() || stated != fingerprint(graph);
   return graph;
 }
 
 Item whole_document(const Graph& graph, DataFile& data) {
   Item model = Item::map("regraft", Item::word(std::to_string(kSchemaVersion)));
+  const std::string unedited = graph.edited ? "" : fingerprint(graph);  // First, so that two trees are never held.
   Item contents =
       dump(graph, Detail::whole, [&](const Tensor& tensor, Item& into) { store_tensor(tensor, into, data); });
   if (data.is_used()) model.add("data", Item::string(data.path().filename().string()));
-  if (!graph.edited) model.add("unedited", Item::string(fingerprint(graph)));
+  if (!graph.edited) model.add("unedited", Item::string(unedited));
   std::ranges::move(contents.items, std::back_inserter(model.items));
   return model;
 }

@@ -11,6 +11,16 @@
 namespace regraft::engine::document {
 namespace {
 
+constexpr size_t kUnitEscapeSize = 6;  // The backslash, the `u` and four digits.
+
+bool is_blank(char each) { return each == ' ' || each == '\n' || each == '\t' || each == '\r'; }
+
+/// What an escape of `letter` and that many hexadecimal digits holds, if `text` begins with one.
+std::optional<uint64_t> escaped_number(std::string_view text, char letter, size_t digits) {
+  if (text.size() < 2 + digits || text[0] != '\\' || text[1] != letter) return std::nullopt;
+  return parse_integer<uint64_t>(fmt::format("0x{}", text.substr(2, digits)));
+}
+
 std::string_view leading_word(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_word_character)};
 }
@@ -20,9 +30,9 @@ std::string_view leading_word(std::string_view text) {
 void Scanner::advance(size_t count) {
   token_end_ = offset_ += count;
   while (true) {
-    offset_ = std::min(text_.find_first_not_of(" \t\r\n", offset_), text_.size());
+    while (!at_end() && is_blank(text_[offset_])) ++offset_;
     if (!at("#")) return;
-    offset_ = text_.find('\n', offset_);
+    offset_ = std::min(text_.find('\n', offset_), text_.size());
   }
 }
 
@@ -36,12 +46,6 @@ std::string_view Scanner::next_number() const {
   if (text.substr(0, 1).find_first_of("+-.0123456789") != 0) return {};
   const auto belongs = [](char each) { return is_word_character(each) || each == '+' || each == '-' || each == '.'; };
   return {text.begin(), std::ranges::find_if_not(text, belongs)};
-}
-
-bool Scanner::take(std::string_view mark) {
-  if (!at(mark)) return false;
-  advance(mark.size());
-  return true;
 }
 
 void Scanner::expect(std::string_view mark) {
@@ -76,7 +80,10 @@ std::string Scanner::quoted() {
     if (at("\\")) {
       append_escape(text);
     } else {
-      text += text_[offset_++];
+      std::string_view after = rest().substr(1);
+      const size_t length = 1 + take_plain(after).size();
+      text += rest().substr(0, length);
+      offset_ += length;
     }
   }
   return text;
@@ -84,26 +91,33 @@ std::string Scanner::quoted() {
 
 void Scanner::append_escape(std::string& text) {
   namespace utf = boost::nowide::utf;
-  constexpr std::string_view kLetters = "\"\\nrt";
-  constexpr std::string_view kMeanings = "\"\\\n\r\t";
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
   const std::string_view letter = rest().substr(1, 1);
   if (const size_t known = kLetters.find(letter); !letter.empty() && known != std::string_view::npos) {
     text += kMeanings[known];
     offset_ += 2;
     return;
   }
-  const size_t length = letter == "x" ? 2 : 4;
-  const std::string_view digits = letter == "x" || letter == "u" ? rest().substr(2, length) : "";
-  const auto code = parse_integer<uint64_t>(fmt::format("0x{}", digits));
-  if (digits.size() != length || !code || !utf::is_valid_codepoint(static_cast<utf::code_point>(*code))) {
+  if (const std::optional<uint64_t> byte = escaped_number(rest(), 'x', 2)) {
+    text += static_cast<char>(*byte);
+    offset_ += 4;
+    return;
+  }
+  // JSON escapes a character past U+FFFF as the two units that it has in UTF-16.
+  std::u16string units;
+  while (units.size() < 2) {
+    const std::optional<uint64_t> unit = escaped_number(rest().substr(units.size() * kUnitEscapeSize), 'u', 4);
+    if (!unit) break;
+    units += static_cast<char16_t>(*unit);
+  }
+  auto next = units.cbegin();
+  const utf::code_point code = utf::utf_traits<char16_t>::decode(next, units.cend());
+  if (!utf::is_valid_codepoint(code)) {
     throw Mistake(offset_, R"(this is no escape; there are \", \\, \n, \r, \t, \xFF and \uFFFF)");
   }
-  if (letter == "x") {
-    text += static_cast<char>(*code);
-  } else {
-    utf::utf_traits<char>::encode(static_cast<utf::code_point>(*code), std::back_inserter(text));
-  }
-  offset_ += 2 + length;
+  utf::utf_traits<char>::encode(code, std::back_inserter(text));
+  offset_ += (next - units.cbegin()) * kUnitEscapeSize;
 }
 
 TensorType Scanner::type() {

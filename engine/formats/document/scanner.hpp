@@ -24,7 +24,11 @@ class Scanner {
   /// Empty unless something that begins like a number comes next.
   [[nodiscard]] std::string_view next_number() const;
 
-  bool take(std::string_view mark);
+  bool take(std::string_view mark) {
+    if (!at(mark)) return false;
+    advance(mark.size());
+    return true;
+  }
   bool take_word(std::string_view word) { return next_word() == word && take(word); }
   void expect(std::string_view mark);
   [[noreturn]] void fail_expecting(std::string_view expected) const;

@@ -15,8 +15,6 @@ namespace {
 
 namespace base64 = boost::beast::detail::base64;
 
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
 /// Controls, and what YAML takes for a line break or does not allow in a file.
 bool needs_escape(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0xA0) || code == 0x2028 || code == 0x2029 || code == 0xFEFF ||
@@ -78,17 +76,19 @@ std::errc parse_float_into(std::string_view word, double& number) {
 
 }  // namespace
 
-bool is_word_character(char character) {
-  return is_digit(character) || character == '_' || (character >= 'a' && character <= 'z') ||
-         (character >= 'A' && character <= 'Z');
-}
-
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word_character);
 }
 
 bool is_anonymous(std::string_view id) {
   return id.size() > 1 && id.front() == '_' && std::ranges::all_of(id.substr(1), is_digit);
+}
+
+std::string_view take_plain(std::string_view& text) {
+  const auto is_plain = [](char each) { return each >= ' ' && each <= '~' && each != '"' && each != '\\'; };
+  const std::string_view plain(text.begin(), std::ranges::find_if_not(text, is_plain));
+  text.remove_prefix(plain.size());
+  return plain;
 }
 
 std::optional<char32_t> take_character(std::string_view& text) {
@@ -101,7 +101,7 @@ std::optional<char32_t> take_character(std::string_view& text) {
 }
 
 bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
+  for (take_plain(text); !text.empty(); take_plain(text)) {
     if (!take_character(text)) return false;
   }
   return true;
@@ -109,7 +109,8 @@ bool is_utf8(std::string_view text) {
 
 std::string quote(std::string_view text) {
   std::string quoted = "\"";
-  while (!text.empty()) {
+  quoted.reserve(text.size() + 2);
+  for (quoted += take_plain(text); !text.empty(); quoted += take_plain(text)) {
     const std::string_view before = text;
     const std::optional<char32_t> code = take_character(text);
     if (!code) {
@@ -124,7 +125,7 @@ std::string quote(std::string_view text) {
       quoted += before.substr(0, before.size() - text.size());
     }
   }
-  return quoted + '"';
+  return std::move(quoted) + '"';
 }
 
 std::string cite(std::string_view text) {
@@ -178,9 +179,10 @@ bool looks_like_float(std::string_view word) {
 
 std::string spell_type(const TensorType& type, bool with_formulas) {
   if (!type.shape) return to_text(type);
-  std::vector<std::string> sizes;
-  for (const Dim& size : *type.shape) sizes.push_back(spell_size(size, with_formulas));
-  return fmt::format("{}[{}]", traits(type.element).name, fmt::join(sizes, ", "));
+  std::string text = std::string(traits(type.element).name) + '[';
+  for (const Dim& size : *type.shape)
+    text.append(text.back() == '[' ? "" : ", ").append(spell_size(size, with_formulas));
+  return std::move(text) + ']';
 }
 
 std::string to_base64(std::string_view bytes) {

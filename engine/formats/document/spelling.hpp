@@ -9,12 +9,18 @@
 // How names, numbers, types and bytes are written in every graph file.
 namespace regraft::engine::document {
 
-bool is_word_character(char character);
+constexpr bool is_digit(char character) { return character >= '0' && character <= '9'; }
+constexpr bool is_word_character(char character) {
+  return is_digit(character) || character == '_' || (character >= 'a' && character <= 'z') ||
+         (character >= 'A' && character <= 'Z');
+}
 /// Letters, digits and `_`, with no digit first.
 bool is_identifier(std::string_view text);
 /// An id such as `_7`, which gives its value no name.
 bool is_anonymous(std::string_view id);
 
+/// Removes and returns the printable ASCII characters that `text` begins with, up to any `"` or `\`.
+std::string_view take_plain(std::string_view& text);
 /// The code point that `text` begins with, which is removed. Nothing, and one byte less, where it is not UTF-8.
 std::optional<char32_t> take_character(std::string_view& text);
 bool is_utf8(std::string_view text);

@@ -1,5 +1,4 @@
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
 #include "engine/formats/document/spelling.hpp"
@@ -18,7 +17,8 @@ constexpr auto kReserved = std::to_array<std::string_view>({"true", "false", "nu
 
 bool is_plain(std::string_view text) {
   const auto is_harmless = [](char each) { return document::is_word_character(each) || each == '.' || each == '/'; };
-  const auto is_spelled = [&](std::string_view word) { return boost::iequals(text, word, std::locale::classic()); };
+  const auto lowered = [](char each) { return each >= 'A' && each <= 'Z' ? each - 'A' + 'a' : each; };
+  const auto is_spelled = [&](std::string_view word) { return std::ranges::equal(text, word, {}, lowered); };
   return (text.starts_with('/') || document::is_identifier(text.substr(0, 1))) &&
          std::ranges::all_of(text, is_harmless) && std::ranges::none_of(kReserved, is_spelled);
 }
@@ -60,7 +60,7 @@ class Emitter {
     out_ += is_map ? '{' : '[';
     for (const Item& each : item.items) {
       if (&each != item.items.data()) out_ += ", ";
-      if (is_map) out_ += string(each.key) + ": ";
+      if (is_map) out_.append(string(each.key)).append(": ");
       if (!flow(each, limit) || out_.size() > limit) return false;
     }
     out_ += is_map ? '}' : ']';

@@ -33,14 +33,6 @@ Item plain_yaml(const std::string& text) {
   return magnitude.starts_with("inf") || magnitude.starts_with("nan") ? Item::string(text) : Item::word(text);
 }
 
-/// YAML would read `[1 2]` as a list of one string. What is not finite is spelled as Python writes it.
-Item plain_json(const std::string& text, size_t offset) {
-  if (text == "Infinity" || text == "-Infinity") return Item::word(text.starts_with('-') ? "-inf" : "inf");
-  if (text == "NaN") return Item::word("nan");
-  if (text == "true" || text == "false" || document::looks_like_float(text)) return Item::word(text);
-  throw Mistake(offset, fmt::format("this is not valid JSON: {} is no number and has no quotes", document::cite(text)));
-}
-
 /// Replaces a `<<` key by those entries of its mappings that this one lacks.
 void merge_keys(Item& mapping, Item merged) {
   std::set<std::string> keys;
@@ -56,8 +48,7 @@ void merge_keys(Item& mapping, Item merged) {
 /// Builds from events, because yaml-cpp's own tree is slow, large, and lets aliases make cycles.
 class Builder : public YAML::EventHandler {
  public:
-  Builder(size_t file_size, bool is_json)
-      : allowance_(kCopyAllowance + (kCopiesPerByte * file_size)), is_json_(is_json) {}
+  explicit Builder(size_t file_size) : allowance_(kCopyAllowance + (kCopiesPerByte * file_size)) {}
 
   Item take() { return std::move(root_); }
 
@@ -68,7 +59,7 @@ class Builder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { finish(begin({}, mark, "", anchor)); }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    Item item = tag != "?" ? Item::string(text) : is_json_ ? plain_json(text, mark.pos) : plain_yaml(text);
+    Item item = tag != "?" ? Item::string(text) : plain_yaml(text);
     finish(begin(std::move(item), mark, tag, anchor));
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -160,7 +151,6 @@ class Builder : public YAML::EventHandler {
   }
 
   size_t allowance_;
-  bool is_json_;
   bool has_document_ = false;
   std::vector<Part> open_;
   std::map<YAML::anchor_t, Part> anchored_;
@@ -175,9 +165,11 @@ std::string hint_for(std::string_view text, size_t offset) {
   return is_in_type ? "; between `{` and `}`, a type such as \"f32[N, 3]\" needs quotes" : "";
 }
 
-Item parse(const std::string& text, bool is_json) {
+}  // namespace
+
+Item parse_yaml(std::string& text) {
   std::istringstream stream(text);
-  Builder builder(text.size(), is_json);
+  Builder builder(text.size());
   try {
     YAML::Parser parser(stream);
     if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
@@ -185,40 +177,9 @@ Item parse(const std::string& text, bool is_json) {
     const size_t offset = error.mark.is_null() ? text.size() : error.mark.pos;
     std::string cause = error.msg;
     std::erase_if(cause, [](char byte) { return byte < ' ' || byte > '~'; });
-    throw Mistake(offset,
-                  fmt::format("this is not valid {}: {}{}", is_json ? "JSON" : "YAML", cause, hint_for(text, offset)));
+    throw Mistake(offset, fmt::format("this is not valid YAML: {}{}", cause, hint_for(text, offset)));
   }
   return builder.take();
-}
-
-/// The half of a surrogate pair that an escape such as `\ud83d` at the start of `text` holds, less `first`.
-std::optional<uint64_t> surrogate(std::string_view text, uint64_t first) {
-  constexpr uint64_t kHalves = 0x400;
-  if (!text.starts_with("\\u") || text.size() < 6) return std::nullopt;
-  const uint64_t half = document::parse_integer<uint64_t>(fmt::format("0x{}", text.substr(2, 4))).value_or(0) - first;
-  return half < kHalves ? std::optional(half) : std::nullopt;
-}
-
-/// JSON escapes a character past U+FFFF as two halves, which yaml-cpp refuses.
-std::string with_pairs_joined(std::string_view text) {
-  std::string joined;
-  for (size_t escape = 0; (escape = text.find('\\')) != std::string_view::npos;) {
-    const std::optional<uint64_t> high = surrogate(text.substr(escape), 0xD800);
-    const std::optional<uint64_t> low = high ? surrogate(text.substr(escape + 6), 0xDC00) : std::nullopt;
-    joined += text.substr(0, low ? escape : escape + 2);
-    if (low) joined += fmt::format("\\U{:08x}", 0x10000 + (*high << 10U) + *low);
-    text.remove_prefix(std::min(escape + (low ? 12 : 2), text.size()));
-  }
-  return joined += text;
-}
-
-}  // namespace
-
-Item parse_yaml(std::string& text) { return parse(text, /*is_json=*/false); }
-
-Item parse_json(std::string& text) {
-  text = with_pairs_joined(text);
-  return parse(text, /*is_json=*/true);
 }
 
 }  // namespace regraft::engine::yaml

@@ -14,6 +14,8 @@
 namespace regraft::cli {
 namespace {
 
+constexpr int kLargestKeptBuffer = 32 << 20;
+
 /// What a run works with. Ending the process frees it much faster than its destructors would.
 struct Work {
   std::optional<Model> model;
@@ -59,6 +61,9 @@ Outcome rewrite(const RunArguments& arguments, Work& work) {
   progress.activity = "rewriting";
   outcome.report = work.optimizer.emplace(model, arguments.options).run(model, arguments.assumptions, watch);
   malloc_trim(0);  // Otherwise what rewriting has freed adds to the peak of writing.
+  // Writing takes and frees the same buffers for each block. Pages that went back to the system would fault each time.
+  mallopt(M_MMAP_THRESHOLD, kLargestKeptBuffer);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargestKeptBuffer);
   progress.activity = "writing";
   progress.steps = 0;
   // The model comes last, so that a run which fails has not replaced it.

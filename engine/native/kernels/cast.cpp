@@ -18,8 +18,8 @@ void require_defined_cast(const Tensor& source, ElementType type) {
   } else if (is_integer(type)) {
     // To a packed type, some runtimes round and others cut.
     const bool is_packed = traits(type).bits < 8;
-    const auto is_defined = [=](double value) {
-      return fits(type, value) && (!is_packed || value == std::trunc(value));
+    const auto is_defined = [=, fits = fits_in(type)](double value) {
+      return fits(value) && (!is_packed || value == std::trunc(value));
     };
     require(all_floats(source, is_defined), "a float does not fit the integer type");
   }
@@ -28,7 +28,9 @@ void require_defined_cast(const Tensor& source, ElementType type) {
 Tensor bit_cast(const Tensor& source, ElementType type) {
   require(traits(type).bits == traits(source.type()).bits && traits(type).bits > 0, "the types differ in width");
   require(type != ElementType::boolean || source.type() == type, "not every byte is a boolean");
-  return Tensor::deferred(type, source.extents(), [source](std::span<std::byte> target) { source.copy_to(target); });
+  return Tensor::in_parts(type, source.extents(), source.grain(), [=](size_t first, size_t count, std::byte* target) {
+    source.copy_to({target, packed_size(type, count)}, packed_size(type, first));
+  });
 }
 
 }  // namespace

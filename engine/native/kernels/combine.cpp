@@ -1,47 +1,36 @@
 // Elementwise arithmetic on several tensors, which broadcast.
 
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "engine/native/kernels/combiners.hpp"
+#include "engine/native/kernels/copy.hpp"
 #include "engine/native/kernels/families.hpp"
 #include "engine/tensor/scalar.hpp"
 
 namespace regraft::engine::kernels {
 namespace {
 
-/// Folds `operands` from the left, and visits the outcome in order, in blocks.
-template <class T, class Visitor>
-void for_each_combined_block(const Combiner<T>& combiner, const std::vector<Tensor>& operands, Visitor visit) {
-  Walk walk{broadcast_extents(operands)};
-  std::vector<Bytes> bytes;
-  for (const Tensor& operand : operands) {
-    walk.layouts.push_back(broadcast_layout(operand.extents(), walk.extents));
-    bytes.push_back(operand.bytes());
-  }
-  std::array<T, kBlock> left;
-  std::array<T, kBlock> right;
-  int64_t done = 0;
-  for_each_run(walk, [&](std::span<const Run> runs, int64_t length) {
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const std::span block = std::span(i == 0 ? left : right).first(length);
-      const bool repeats = runs[i].step == 0;
-      load(operands[i].type(), bytes[i].data(), runs[i].start, repeats ? block.first(1) : block);
-      if (repeats) std::ranges::fill(block, T{block[0]});
-      if (i > 0) combiner.apply(std::span(left).first(length), right.data());
-    }
-    visit(std::span(left).first(length), done);
-    done += length;
-  });
-}
-
+/// Folds `operands` from the left.
 template <class T>
-Tensor combined(const Combiner<T>& combiner, const std::vector<Tensor>& operands, ElementType type) {
-  return Tensor::deferred(type, broadcast_extents(operands), [=](std::span<std::byte> target) {
-    for_each_combined_block(combiner, operands,
-                            [&](std::span<T> block, int64_t first) { store(type, target.data(), first, block); });
-  });
+Tensor combined(const Combiner<T>& combiner, std::vector<Tensor> operands, ElementType type) {
+  const Extents extents = broadcast_extents(operands);
+  for (Tensor& operand : operands) operand = expanded(operand, extents);
+  return Tensor::in_parts(type, extents, coarsest_grain(operands),
+                          [=](int64_t first, int64_t count, std::byte* target) {
+                            const Part part{.first = first, .count = count};
+                            std::vector<Cursor> others;
+                            for (const Tensor& operand : std::span(operands).subspan(1))
+                              others.emplace_back(operand, part);
+                            std::array<T, kBlock> right;
+                            for_each_block<T>(operands[0], part, [&](std::span<T> left, int64_t done) {
+                              for (Cursor& other : others) {
+                                other.read(std::span(right).first(left.size()));
+                                combiner.apply(left, right.data());
+                              }
+                              store(type, target, done, left);
+                            });
+                          });
 }
 
 Tensor combine(const std::string& function, const std::vector<Tensor>& operands) {
@@ -85,22 +74,12 @@ Tensor clip(const Tensor& x, const std::optional<Tensor>& low, const std::option
   return result;
 }
 
-/// A quick look that clears most weights. Those of f32 are judged by the highest bits of their exponents.
+/// A quick look that clears most weights.
 bool may_overflow(const Tensor& weights, const std::vector<double>& factors) {
-  const auto any_above = [&](double bound) {
-    return std::ranges::any_of(factors, [=](double factor) { return std::abs(factor) > bound; });
-  };
-  if (!any_above(1)) return false;
-  if (weights.type() != ElementType::f32 || any_above(0x1p60)) return true;
-  constexpr uint32_t kFrom2To65 = 0x60000000;  // Both bits are set in magnitudes from 2^65 on.
-  const Bytes bytes = weights.bytes();
-  uint32_t large = 0;
-  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(uint32_t)) {
-    uint32_t bits = 0;
-    std::memcpy(&bits, bytes.data() + offset, sizeof bits);
-    large |= (bits & kFrom2To65) == kFrom2To65 ? 1U : 0U;
-  }
-  return large != 0;
+  double most = 0;
+  for (const double factor : factors) most = std::max(most, std::abs(factor));
+  const double safe = largest_float(weights.type()) / most / 2;
+  return most > 1 && !all_floats(weights, [=](double value) { return std::abs(value) <= safe; });
 }
 
 /// `weights`, viewed as [a, b, c, d], times `factors`, viewed as [a, 1, c, 1].
@@ -116,9 +95,8 @@ Tensor scaled(const Tensor& weights, const std::vector<double>& factors, const E
       for (size_t i = 0; i < left.size(); ++i) left[i] = std::abs((std::isinf(left[i]) ? 0 : left[i]) * right[i]);
     }};
     const double largest = largest_float(weights.type());
-    for_each_combined_block(kFiniteProduct, operands, [=](std::span<double> block, int64_t /*first*/) {
-      require(std::ranges::none_of(block, [=](double value) { return value > largest; }), "a weight would overflow");
-    });
+    const Tensor products = combined(kFiniteProduct, operands, ElementType::f64);
+    require(all_floats(products, [=](double value) { return !(value > largest); }), "a weight would overflow");
   }
   return combined(combiner_named<double>("Mul"), operands, weights.type()).reshaped(weights.extents());
 }

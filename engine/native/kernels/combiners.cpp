@@ -10,7 +10,9 @@ namespace {
 template <class T, class Function>
 constexpr Combiner<T> combiner(std::string_view name, Function /*function*/) {
   const auto apply = [](std::span<T> left, const T* right) {
-    for (size_t i = 0; i < left.size(); ++i) left[i] = static_cast<T>(Function()(left[i], right[i]));
+    vectorized([=] {
+      for (size_t i = 0; i < left.size(); ++i) left[i] = static_cast<T>(Function()(left[i], right[i]));
+    });
   };
   return {name, apply, std::is_same_v<std::invoke_result_t<Function, T, T>, bool>};
 }

@@ -10,18 +10,17 @@
 // Moving elements of any type without looking at them.
 namespace regraft::engine::kernels {
 
-/// Fills `target` from `sources`, whose elements take `width` bytes each.
-using Move = std::function<void(std::span<const Tensor> sources, int64_t width, std::byte* target)>;
+/// Fills `target` with a part of the result, from `sources`, whose elements take `width` bytes each.
+using Move = std::function<void(std::span<const Tensor> sources, int64_t width, Part part, std::byte* target)>;
 
 /// A tensor of elements of `sources`, which must be of one type. For strings and packed types, `move` gets stand-ins
-/// that are whole bytes wide.
-Tensor rearranged(std::vector<Tensor> sources, Extents extents, Move move);
-
-/// Copies from the walk's first layout to its second.
-void copy_elements(const Walk& walk, int64_t width, const std::byte* source, std::byte* target);
+/// that are whole bytes wide. Without a grain, it is asked only for the whole.
+Tensor rearranged(std::vector<Tensor> sources, Extents extents, Move move, std::optional<int64_t> grain = {});
 
 /// The elements that `layout` picks from `x`. It must stay within `x`.
 Tensor strided(const Tensor& x, const Extents& extents, const Layout& layout);
+/// Broadcasts. Declines where it cannot.
+Tensor expanded(const Tensor& x, const Extents& extents);
 
 /// The position at which `taken` puts its filler.
 inline constexpr int64_t kFiller = -1;

@@ -1,9 +1,11 @@
 #include "engine/native/kernels/elements.hpp"
 
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
 
+#include "engine/base/parallel.hpp"
 #include "engine/tensor/scalar.hpp"
 
 namespace regraft::engine::kernels {
@@ -142,7 +144,10 @@ bool encode_all(std::byte* data, int64_t first, std::span<T> values) {
 
 template <class T>
 void load(ElementType type, const std::byte* data, int64_t first, std::span<T> values) {
-  if (with_codec(type, [&]<class Codec>(Codec) { return decode_all<Codec>(data, first, values); })) return;
+  const auto decode = [&]<class Codec>(Codec) {
+    return vectorized([=] { return decode_all<Codec>(data, first, values); });
+  };
+  if (with_codec(type, decode)) return;
   for (size_t i = 0; i < values.size(); ++i) {
     values[i] = is_float(type) ? static_cast<T>(load_float(type, data, first + i))
                                : static_cast<T>(load_integer(type, data, first + i));
@@ -151,7 +156,10 @@ void load(ElementType type, const std::byte* data, int64_t first, std::span<T> v
 
 template <class T>
 void store(ElementType type, std::byte* data, int64_t first, std::span<T> values) {
-  if (with_codec(type, [&]<class Codec>(Codec) { return encode_all<Codec>(data, first, values); })) return;
+  const auto encode = [&]<class Codec>(Codec) {
+    return vectorized([=] { return encode_all<Codec>(data, first, values); });
+  };
+  if (with_codec(type, encode)) return;
   const size_t bits = traits(type).bits;
   for (size_t i = 0; i < values.size(); ++i) {
     const size_t position = first + i;
@@ -173,10 +181,31 @@ template void store(ElementType, std::byte*, int64_t, std::span<double>);
 template void store(ElementType, std::byte*, int64_t, std::span<int64_t>);
 template void store(ElementType, std::byte*, int64_t, std::span<uint64_t>);
 
-bool fits(ElementType type, double value) {
-  const bool is_signed = traits(type).kind == ElementClass::signed_integer;
-  const double limit = std::ldexp(1.0, traits(type).bits - (is_signed ? 1 : 0));
-  return std::trunc(value) >= (is_signed ? -limit : 0) && value < limit;
+void Cursor::hold_next_step() {
+  const auto step = static_cast<int64_t>(tensor_.step());
+  const ElementType type = tensor_.type();
+  held_first_ = traits(type).bits < 8 ? next_ / 8 * 8 : next_;
+  held_end_ = std::min((next_ / step + 1) * step, end_);
+  held_.reset();
+  held_ = tensor_.bytes(packed_size(type, held_first_), packed_size(type, held_end_ - held_first_));
+}
+
+bool all_blocks(const Tensor& tensor, const std::function<bool(std::span<const double>)>& holds) {
+  // For less, starting a thread costs more than it saves.
+  constexpr size_t kFewestPerThread = size_t{512} << 10U;
+  const size_t step = tensor.step();
+  const size_t threads = tensor.count() / kFewestPerThread;
+  std::atomic<bool> all = true;
+  const auto test_step = [&](size_t index, size_t /*thread*/) {
+    if (!all) return;
+    const Part part{.first = static_cast<int64_t>(index * step),
+                    .count = static_cast<int64_t>(std::min(step, tensor.count() - index * step))};
+    for_each_block<double>(tensor, part, [&](std::span<double> block, int64_t /*done*/) {
+      if (!holds(block)) all = false;
+    });
+  };
+  in_parallel((tensor.count() + step - 1) / step, threads > 1 ? std::min(threads, useful_threads()) : 1, test_step);
+  return all;
 }
 
 Integers indices_in(const Tensor& tensor) {

@@ -8,25 +8,28 @@
 #include "engine/native/kernels/combiners.hpp"
 #include "engine/native/kernels/copy.hpp"
 #include "engine/native/kernels/families.hpp"
+#include "engine/native/kernels/planes.hpp"
 
 namespace regraft::engine::kernels {
 namespace {
 
 Tensor select(const Tensor& condition, const Tensor& chosen, const Tensor& otherwise) {
   require(condition.type() == ElementType::boolean, "the condition is not boolean");
-  const std::vector operands{condition, chosen, otherwise};
-  Walk walk{broadcast_extents(operands)};
-  for (const Tensor& operand : operands) walk.layouts.push_back(broadcast_layout(operand.extents(), walk.extents));
-  const auto move = [condition, walk](std::span<const Tensor> sources, int64_t width, std::byte* target) {
-    const std::array bytes{condition.bytes(), sources[0].bytes(), sources[1].bytes()};
-    for_each_run(walk, [&](std::span<const Run> runs, int64_t length) {
-      for (int64_t i = 0; i < length; ++i, target += width) {
-        const size_t side = bytes[0].data()[runs[0][i]] != std::byte{0} ? 1 : 2;
-        std::memcpy(target, bytes[side].data() + runs[side][i] * width, width);
+  const Extents extents = broadcast_extents(std::vector{condition, chosen, otherwise});
+  const std::vector operands{expanded(condition, extents), expanded(chosen, extents), expanded(otherwise, extents)};
+  const auto move = [flags = operands[0]](std::span<const Tensor> sources, int64_t width, Part part,
+                                          std::byte* target) {
+    const auto size = static_cast<size_t>(part.count * width);
+    sources[1].copy_to({target, size}, part.first * width);
+    const Bytes is_chosen = flags.bytes(part.first, part.count);
+    const Bytes elements = sources[0].bytes(part.first * width, size);
+    with_width(width, [count = part.count, chooses = is_chosen.data(), from = elements.data(), target](auto constant) {
+      for (int64_t i = 0; i < count; ++i) {
+        if (chooses[i] != std::byte{0}) std::memcpy(target + i * constant, from + i * constant, constant);
       }
     });
   };
-  return rearranged({chosen, otherwise}, walk.extents, move);
+  return rearranged({operands[1], operands[2]}, extents, move, coarsest_grain(operands));
 }
 
 Tensor gather(const Tensor& x, const Tensor& indices, int64_t axis) {
@@ -139,7 +142,7 @@ Tensor nonzero(const Tensor& x) {
   require(is_number(x.type()), "the elements are no numbers");
   count_of(x.extents(), kMostWidened);
   Integers found;
-  for_each_block<double>(x, [&](std::span<double> block, int64_t first) {
+  for_each_block<double>(x, all_of(x), [&](std::span<double> block, int64_t first) {
     for (int64_t i = 0; i < std::ssize(block); ++i) {
       if (block[i] != 0) found.push_back(first + i);
     }

@@ -103,6 +103,37 @@ Walk Walk::simplified(size_t least_rank) const {
   return result;
 }
 
+Walk Walk::narrowed(size_t axis, int64_t first, int64_t count) const {
+  Walk result = *this;
+  result.extents[axis] = count;
+  for (Layout& layout : result.layouts) layout.start += first * layout.strides[axis];
+  return result;
+}
+
+int64_t coarsest_grain(std::span<const Tensor> tensors) {
+  size_t grain = 1;
+  for (const Tensor& tensor : tensors) grain = std::max(grain, tensor.grain());
+  return static_cast<int64_t>(grain);
+}
+
+void for_each_box(const Walk& walk, Part part, const std::function<void(Walk)>& visit) {
+  const Integers units = row_major(walk.extents).strides;
+  while (part.count > 0) {
+    Walk box = walk;
+    int64_t covered = 0;
+    for (size_t axis = 0; covered == 0; ++axis) {
+      const int64_t coordinate = part.first / units[axis] % walk.extents[axis];
+      const int64_t steps =
+          part.first % units[axis] == 0 ? std::min(part.count / units[axis], walk.extents[axis] - coordinate) : 0;
+      box.extents[axis] = std::max<int64_t>(steps, 1);
+      for (Layout& layout : box.layouts) layout.start += coordinate * layout.strides[axis];
+      covered = steps * units[axis];
+    }
+    visit(std::move(box));
+    part = {.first = part.first + covered, .count = part.count - covered};
+  }
+}
+
 bool step_coordinates(std::span<int64_t> coordinates, std::span<const int64_t> extents) {
   for (size_t axis = coordinates.size(); axis-- > 0;) {
     if (++coordinates[axis] < extents[axis]) return true;

@@ -57,10 +57,25 @@ Layout broadcast_layout(const Extents& extents, const Extents& target);
 struct Walk {
   /// The same walk over the fewest axes, but at least `least_rank`.
   [[nodiscard]] Walk simplified(size_t least_rank) const;
+  /// The walk over only `count` coordinates of one axis.
+  [[nodiscard]] Walk narrowed(size_t axis, int64_t first, int64_t count) const;
 
   Extents extents;
   std::vector<Layout> layouts;
 };
+
+/// Consecutive elements in row-major order.
+struct Part {
+  int64_t first;
+  int64_t count;
+};
+
+inline Part all_of(const Tensor& tensor) { return {.first = 0, .count = static_cast<int64_t>(tensor.count())}; }
+/// The grain of what reads the same part of each of `tensors`.
+int64_t coarsest_grain(std::span<const Tensor> tensors);
+
+/// Cuts a part of a walk into walks of their own, at most two for each axis.
+void for_each_box(const Walk& walk, Part part, const std::function<void(Walk box)>& visit);
 
 /// Consecutive elements of a walk, as one of its layouts has them.
 struct Run {

@@ -59,11 +59,7 @@ std::vector<Tensor> split(const Tensor& x, int64_t axis, const Integers& sizes) 
   return parts;
 }
 
-Tensor expand(const Tensor& x, const Extents& extents) {
-  return strided(x, extents, broadcast_layout(x.extents(), extents));
-}
-
-Tensor fill(const Extents& extents, const Tensor& value) { return expand(reshape(value, {}), extents); }
+Tensor fill(const Extents& extents, const Tensor& value) { return expanded(reshape(value, {}), extents); }
 
 Tensor tile(const Tensor& x, const Integers& repeats) {
   require(repeats.size() == x.rank(), "the repeats do not fit the rank");
@@ -73,7 +69,7 @@ Tensor tile(const Tensor& x, const Integers& repeats) {
     once.insert(once.end(), {1, x.extents()[axis]});
     repeated.insert(repeated.end(), {repeats[axis], x.extents()[axis]});
   }
-  const Tensor tiles = expand(x.reshaped(once), repeated);
+  const Tensor tiles = expanded(x.reshaped(once), repeated);
   Extents extents = x.extents();
   for (size_t axis = 0; axis < x.rank(); ++axis) extents[axis] *= repeats[axis];
   return tiles.reshaped(extents);
@@ -118,7 +114,7 @@ Tensor pad(const Tensor& x, const Integers& begin, const Integers& end, const st
 Tensor band(const Tensor& x, std::optional<int64_t> lowest, std::optional<int64_t> highest) {
   require(x.rank() >= 2, "the tensor holds no matrices");
   const AroundAxis view(x.extents(), x.rank() - 2);
-  const auto move = [=](std::span<const Tensor> sources, int64_t width, std::byte* target) {
+  const auto move = [=](std::span<const Tensor> sources, int64_t width, Part /*all*/, std::byte* target) {
     sources[0].copy_to({target, sources[0].byte_size()});
     const Bytes zero = sources[1].bytes();
     for (int64_t row = 0; row < view.outer * view.size; ++row) {
@@ -141,7 +137,7 @@ void add_movement_kernels(NativeRegistry& registry) {
   registry.add("concat", concatenated);
   registry.add("slice", slice);
   registry.add("split", split);
-  registry.add("expand", expand);
+  registry.add("expand", expanded);
   registry.add("fill", fill);
   registry.add("tile", tile);
   registry.add("pad", pad);

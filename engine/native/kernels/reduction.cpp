@@ -35,8 +35,8 @@ Tensor reduce(const std::string& function, const Tensor& x, const Integers& axes
   for (const size_t axis : distinct_axes_of(x, axes)) kept[axis] = 1;
   const bool picks = function == "Max" || function == "Min";
   if (is_integer(x.type()) && !picks) {
-    const auto is_held = [&](double total) { return fits(x.type(), total); };
-    require(std::ranges::all_of(totals_of<double>(function, x, kept), is_held), "runtimes disagree on an overflow");
+    require(std::ranges::all_of(totals_of<double>(function, x, kept), fits_in(x.type())),
+            "runtimes disagree on an overflow");
   }
   return with_wide_type(x.type(), [&]<class T>(T) {
     std::vector<T> totals = totals_of<T>(function, x, kept);

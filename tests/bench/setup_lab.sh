@@ -22,6 +22,6 @@ fi
 
 if [[ ! -e $lab/peers/.complete ]]; then
   python3 -m venv "$lab/peers"
-  "$lab/peers/bin/pip" install -q onnx onnxruntime onnxsim onnxslim onnxoptimizer onnxscript matplotlib
+  "$lab/peers/bin/pip" install -q onnx onnxruntime onnxsim onnxslim onnxoptimizer onnxscript openvino matplotlib
   touch "$lab/peers/.complete"
 fi

@@ -124,13 +124,21 @@ bool Editor::has_effect(NodeId node) const {
   return declaration != nullptr && declaration->behaviour.has_effect;
 }
 
+/// In itself, or in a body.
+bool Editor::holds_effect(NodeId node) const {
+  const auto holds = [&](NodeId inner) { return graph[inner].alive && holds_effect(inner); };
+  return has_effect(node) || std::ranges::any_of(graph.bodies(node), [&](RegionId body) {
+           return std::ranges::any_of(graph[body].nodes, holds);
+         });
+}
+
 /// Whether a node with an effect would lose its last reader on the side. A runtime that finds nodes by their readers
 /// would miss it.
 bool Editor::strands_an_effect(const Replacement& replacement, const Needs& needs) const {
   if (!has_effects_) return false;
   return std::ranges::any_of(Unread(graph, replacement.old_values, needs).nodes, [&](NodeId node) {
     const auto is_its_result = [&](ValueId value) { return graph[value].producer == node; };
-    return has_effect(node) && std::ranges::none_of(replacement.old_values, is_its_result);
+    return holds_effect(node) && std::ranges::none_of(replacement.old_values, is_its_result);
   });
 }
 

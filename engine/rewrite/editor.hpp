@@ -42,6 +42,7 @@ class Editor {
   bool keep_names(Replacement& replacement);
   [[nodiscard]] bool is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const;
   [[nodiscard]] bool has_effect(NodeId node) const;
+  [[nodiscard]] bool holds_effect(NodeId node) const;
   [[nodiscard]] bool strands_an_effect(const Replacement& replacement, const Needs& needs) const;
   [[nodiscard]] bool closes_cycle(const Replacement& replacement, const Needs& needs) const;
   /// Puts each draft as early as it can be, from that order on.

@@ -5,7 +5,7 @@
   a graph               it must be readable
   rules                 they must be part of a shipped file, or else pass `check` without a warning, and `test`
 
-A fence marked `cpp` is a program of examples/, which tests/packaging runs, or statements that must compile. One marked
+A fence marked `cpp` is a program of examples/, which tests/packaging runs, or else code that must compile. One marked
 `python` is a motif that the random graphs use, or belongs to the page that tests/python runs.
 
 A fence such as ```rules pad.rules writes that file for the page's later sessions, and `append` after it adds to it.
@@ -77,7 +77,8 @@ def compile_statements(text, _regraft, _folder):
         return
     includes = [f"-I{folder}" for folder in (ROOT, ROOT / "engine/include")]
     command = ["c++", "-std=c++20", "-fsyntax-only", *includes, "-xc++", "-"]
-    subprocess.run(command, input=f"{CPP_CONTEXT}{{\n{text}}}", text=True, check=True)
+    source = text if text.startswith("#include") else f"{CPP_CONTEXT}{{\n{text}}}"
+    subprocess.run(command, input=source, text=True, check=True)
 
 
 def find_motif(text, _regraft, _folder):

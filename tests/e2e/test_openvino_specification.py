@@ -65,6 +65,25 @@ def test_a_rebuilt_layer_stays_out_of_half_precision(regraft, tmp_path):
     assert before == after != set()
 
 
+def stateful_branch(name):
+    inner = ir.parameter("[3]", name)
+    total = ops.add(ops.read_value(inner, name), inner)
+    result = ops.result(total)
+    return ov.Model([result], [ops.assign(total, name)], [inner]), inner, result
+
+
+def test_a_body_that_updates_a_state_stays(regraft, tmp_path):
+    x, flag = ir.parameter("[3]"), ir.parameter("[]", "flag", bool)
+    (first, first_input, first_result), (second, second_input, second_result) = map(stateful_branch, "ab")
+    choice = ops.if_op(flag)
+    choice.set_then_body(first)
+    choice.set_else_body(second)
+    choice.set_input(x.output(0), first_input, second_input)
+    size = ops.shape_of(choice.set_output(first_result, second_result))
+    source = ir.save(ov.Model([size], [x, flag]), tmp_path / "in.xml")
+    assert len(ir.core.read_model(ir.optimized(regraft.path, source)).get_sinks()) == 1
+
+
 def declared_defaults(opset):
     """By operator, the attributes whose default is a plain word or number."""
     text = "".join(file.read_text() for file in DECLARATIONS.glob("*.rules"))

@@ -78,6 +78,7 @@ class PipelineReader {
     const Pipeline standard = load_pipeline("default", dialect_, built_in_);
     for (const PhaseEntry& phase : phases_) {
       std::vector<std::string_view> known;
+      known.reserve(standard.phases.size());
       for (const PhaseSettings& other : standard.phases) known.emplace_back(other.name);
       for (const PhaseEntry& other : std::span(phases_.data(), &phase - phases_.data())) {
         if (other.mention.source != phase.mention.source) known.emplace_back(other.settings.name);

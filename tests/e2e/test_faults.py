@@ -180,7 +180,7 @@ def test_an_input_that_changes_at_each_step(regraft, tmp_path, kind, harm, has_n
     calls = scene.rehearse(options)
     start = next(position for position, call in enumerate(calls) if call.name == "mmap" and victim.name in call.text)
     steps = [call for call in calls[start + (harm is overwrite) :] if READING.fullmatch(call.name)]
-    refusals = 0
+    messages = []
     for call in [call for call in steps if call.name != "mmap" or victim.name in call.text]:
         scene.reset()
         status, message = faults.paused_at(call, scene.command, options, lambda: harm(victim))
@@ -188,8 +188,10 @@ def test_an_input_that_changes_at_each_step(regraft, tmp_path, kind, harm, has_n
         assert status in (0, 1), call
         assert state == (scene.before if status else scene.after), call
         assert status == 0 or re.fullmatch(r"regraft: \S+/in\.\S+: .*(cut short|changed).*\n", message), call
-        refusals += status
-    assert refusals > 2
+        messages += [message] * status
+    assert len(messages) > 2
+    # Such a model is parsed through its mapping, so some of these were bus errors.
+    assert kind != "onnx" or any("or its data" in message for message in messages)
 
 
 def test_output_that_does_not_arrive_is_a_failure(regraft, tmp_path):

@@ -91,15 +91,16 @@ void FileLayout::assemble(size_t offset, std::span<std::byte> target) const {
 void FileLayout::write_to(const OutputFile& file, size_t most_threads) const {
   file.reserve(size_);
   const std::vector<Block> all = blocks();
-  // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would zero pages that most threads never use.
-  std::vector<std::unique_ptr<std::byte[]>> buffers(threads_for(all, most_threads));
+  std::vector<std::vector<std::byte>> buffers(threads_for(all, most_threads));
   const size_t largest = largest_size(all);
-  for (auto& buffer : buffers) buffer = std::make_unique_for_overwrite<std::byte[]>(largest);  // NOLINT(*-c-arrays)
   in_parallel(all.size(), buffers.size(), [&](size_t index, size_t thread) {
     const Block& block = all[index];
     // Some file systems then share the pages between both files.
     if (const std::optional<FileRange> source = shareable_source(block)) return file.copy(block.offset, *source);
-    const std::span bytes(buffers[thread].get(), block.size);
+    std::vector<std::byte>& buffer = buffers[thread];
+    buffer.reserve(largest);
+    buffer.resize(std::max(buffer.size(), block.size));
+    const std::span bytes = std::span(buffer).first(block.size);
     assemble(block.offset, bytes);
     file.write(block.offset, bytes);
   });

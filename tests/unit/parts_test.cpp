@@ -37,7 +37,7 @@ Tensor any_source(const Extents& extents, int64_t first) {
   const size_t offset = first * sizeof(int64_t);
   const size_t size = count_of(extents) * sizeof(int64_t);
   const auto fill = [=](std::span<std::byte> target) { all.copy_to(target, offset); };
-  const Tensor stored = Tensor::borrowed(ElementType::i64, extents, {.file = file, .offset = offset, .size = size});
+  Tensor stored = Tensor::borrowed(ElementType::i64, extents, {.file = file, .offset = offset, .size = size});
   switch (below(5)) {
     case 0: return Tensor::filled(ElementType::i64, extents, fill);
     case 1: return Tensor::deferred(ElementType::i64, extents, fill);

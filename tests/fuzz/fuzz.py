@@ -14,7 +14,8 @@ from pathlib import Path
 import seeds
 
 RANDOM_SEEDS = 150
-FLAGS = ["-max_len=16384", "-timeout=120", "-rss_limit_mb=4096", "-print_final_stats=1", "-report_slow_units=120"]
+# Changes pile up on an input, and few inputs get past a parser with more than two.
+FLAGS = ["-max_len=16384", "-mutate_depth=2", "-timeout=120", "-rss_limit_mb=4096", "-print_final_stats=1"]
 
 
 @dataclass

@@ -130,6 +130,9 @@ RegionId Drafts::build_body(const GraphLiteral& literal, std::span<const TensorT
 
 void Drafts::fill(RegionId region, const GraphLiteral& literal, std::span<const TensorType> input_types,
                   const std::function<Datum(const List&)>& outputs) {
+  const auto is_negative = [](const Dim& size) { return size.is_static() && size.value() < 0; };
+  for (const TensorType& type : input_types)
+    require(!type.shape || std::ranges::none_of(*type.shape, is_negative), "an input has a negative size");
   const RegionId outer = std::exchange(region_, region);
   const bool was_filling = std::exchange(is_filling_, true);
   List inputs;

@@ -25,3 +25,11 @@ def test_a_graph_that_its_format_cannot_hold_is_not_written(regraft, tmp_path, o
     assert result.returncode == 1
     assert f"{output}: cannot be written: " in result.stderr and cause in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["in.graph"]
+
+
+def test_a_test_graph_has_no_negative_size(regraft, tmp_path):
+    test = 'test "" keeps r { given (x: f32[-1]) { Abs(x) } }'
+    (tmp_path / "mine.rules").write_text(f"dialect onnx\nrule r {{ Neg(Neg(x)) => x }}\n{test}")
+    result = regraft("test", tmp_path / "mine.rules")
+    assert result.returncode == 1
+    assert "an input has a negative size" in result.stdout + result.stderr

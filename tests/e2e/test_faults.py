@@ -115,14 +115,16 @@ def test_a_fault_at_each_step_of_writing(regraft, tmp_path, kind, output, has_na
         statuses.add(status)
 
         status, _, state = scene.strike(options + call.injecting("signal=KILL"))
-        assert status == -signal.SIGKILL, call
+        # Threads share the copying differently each time, so none may come to a call of that number.
+        assert status == -signal.SIGKILL or (status, state == after) == (0, True), call
+        statuses.add(status)
         if not has_names:
             for contents in set(state.values()) - {*before.values(), *after.values()}:
                 assert "rules" in json.loads(contents), call  # No part of a file, at most a whole report.
         if not holds(state, before) and not holds(state, after):
             assert kind == "openvino" and not scene.output.exists(), call
             assert holds(scene.follow_advice(), before), call
-    assert statuses >= {1, -signal.SIGINT, -signal.SIGTERM}
+    assert statuses >= {1, -signal.SIGINT, -signal.SIGTERM, -signal.SIGKILL}
 
 
 def test_an_old_pair_that_cannot_return_is_named(regraft, tmp_path):

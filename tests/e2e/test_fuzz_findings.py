@@ -33,3 +33,10 @@ def test_a_test_graph_has_no_negative_size(regraft, tmp_path):
     result = regraft("test", tmp_path / "mine.rules")
     assert result.returncode == 1
     assert "an input has a negative size" in result.stdout + result.stderr
+
+
+def test_an_xml_attribute_that_comes_twice_is_refused(regraft, tmp_path):
+    (tmp_path / "in.xml").write_text('<net version="11">\n<layers><layer id="0" name="a" id="1"/></layers></net>')
+    result = regraft("run", "in.xml", "-o", "out.xml", cwd=tmp_path)
+    assert result.returncode == 1
+    assert 'in.xml:2: malformed XML: <layer> has "id" twice' in result.stderr

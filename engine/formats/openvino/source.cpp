@@ -15,13 +15,22 @@ namespace {
 // Each level is indented when it is written, so the output would grow with the square of the depth.
 constexpr int kDeepestElement = 256;
 
-struct DepthGauge : pugi::xml_tree_walker {
+/// Stops at what pugixml lets pass.
+struct Proofreader : pugi::xml_tree_walker {
   bool for_each(pugi::xml_node& node) override {
     last = node;
-    return depth() < kDeepestElement;
+    names.clear();
+    for (const pugi::xml_attribute attribute : node.attributes()) names.emplace_back(attribute.name());
+    std::ranges::sort(names);
+    if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
+      fault = fmt::format("malformed XML: <{}> has {:?} twice", node.name(), *twice);
+    if (depth() >= kDeepestElement) fault = fmt::format("the elements nest more than {} deep", kDeepestElement);
+    return fault.empty();
   }
 
   pugi::xml_node last;
+  std::string fault;
+  std::vector<std::string_view> names;
 };
 
 }  // namespace
@@ -31,9 +40,7 @@ Source::Source(InputFiles& files) : files_(files), buffer_(files.read_model()) {
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(buffer_.data(), buffer_.size(), kParseOptions);
   has_offsets_ = parsed.encoding == pugi::encoding_utf8;
   if (!parsed) fail_at(parsed.offset, fmt::format("malformed XML: {}", parsed.description()));
-  if (DepthGauge gauge; !document_.traverse(gauge)) {
-    fail(gauge.last, fmt::format("the elements nest more than {} deep", kDeepestElement));
-  }
+  if (Proofreader reader; !document_.traverse(reader)) fail(reader.last, reader.fault);
 }
 
 void Source::fail(pugi::xml_node place, std::string_view cause) const { fail_at(place.offset_debug(), cause); }

@@ -162,7 +162,7 @@ def test_a_change_in_rounding_is_no_refutation(regraft, write):
         ),
         (
             """dialect onnx
-            op my.Pool(x) -> x.type[?, ?, ?]
+            op my.Pool(x) -> x.type
             rule cancel { GlobalMaxPool(x) => my.Pool(x) }
             test "" fires cancel { given (x: f32[N, N, N]) { GlobalMaxPool(x) } expect { my.Pool(x) } }""",
             "my.Pool has no `=` line",

@@ -14,6 +14,8 @@ using syntax::Tree;
 
 constexpr std::string_view kExtension = ".rules";
 
+std::string_view dialect_of(std::string_view built_in_path) { return built_in_path.substr(0, built_in_path.find('/')); }
+
 /// The same for every path that leads to one file.
 std::string identity_of(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -65,13 +67,16 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
   if (request.query) add_query(*std::move(request.query));
 }
 
-bool RuleFiles::is_of_dialect(std::string_view built_in_path) const {
-  return built_in_path.substr(0, built_in_path.find('/')) == program_.dialect;
+std::string RuleFiles::dialect_hint() const {
+  std::vector<std::string_view> dialects;
+  dialects.reserve(built_in_.size());
+  for (const BuiltInFile& file : built_in_) dialects.push_back(dialect_of(file.path));
+  return syntax::did_you_mean(program_.dialect, dialects);
 }
 
 void RuleFiles::add_dialect_files() {
   for (const BuiltInFile& file : built_in_) {
-    if (is_of_dialect(file.path) && file.path.ends_with(kExtension)) built_in_file(file.path);
+    if (dialect_of(file.path) == program_.dialect && file.path.ends_with(kExtension)) built_in_file(file.path);
   }
 }
 
@@ -136,7 +141,8 @@ const RuleFile* RuleFiles::built_in_file(std::string_view path) {
   if (file != nullptr) return file;
   const syntax::Source& kept =
       program_.sources.emplace_back(syntax::Source{std::string(path), std::string(found->text)});
-  RuleFile& added = files_.emplace_back(RuleFile{&kept, unpack(found->trees, kept.text), true, !is_of_dialect(path)});
+  RuleFile& added =
+      files_.emplace_back(RuleFile{&kept, unpack(found->trees, kept.text), true, dialect_of(path) != program_.dialect});
   index(added);
   return file = &added;
 }

@@ -40,11 +40,13 @@ class RuleFiles {
   /// Its one tree is an arm. Null if there is none.
   [[nodiscard]] const RuleFile* query() const { return query_.forest.trees.empty() ? nullptr : &query_; }
   [[nodiscard]] const std::map<std::string, std::string>& settings() const { return settings_; }
+  /// A "did you mean" for a dialect whose name is near that of a built-in one, or empty.
+  [[nodiscard]] std::string dialect_hint() const;
   [[nodiscard]] const Needless& needless() const { return needless_; }
 
  private:
   RuleFile& add(syntax::Source source, bool is_only_imported, syntax::Tests tests);
-  [[nodiscard]] bool is_of_dialect(std::string_view built_in_path) const;
+
   void add_dialect_files();
   void add_query(syntax::Source source);
   void index(RuleFile& file);

@@ -178,3 +178,8 @@ def test_a_file_may_be_saved_in_any_ordinary_way(regraft, tmp_path, start, line_
     text = f'# Größe\n{DIALECT}rule r {{ Flip(x) => x }}\ntest "t" keeps r {{ given (x: f32) {{ Done(x) }} }}'
     (tmp_path / "my rules.RULES").write_bytes((start + text.replace("\n", line_end)).encode())
     assert "1 passed, 0 failed" in regraft("test", tmp_path / "my rules.RULES").stdout
+
+
+def test_a_misspelled_dialect_is_named(regraft, tmp_path):
+    (tmp_path / "own.rules").write_text("dialect onxx\nrule a { Relu(Relu(x)) => Relu(x) }\n")
+    assert "in the dialect `onxx`; did you mean `onnx`" in regraft("check", tmp_path / "own.rules").stderr

@@ -27,7 +27,6 @@ UNVERIFIABLE = {path.stem: path for path in sorted(HERE.glob("cases/unverifiable
 UNVERIFIABLE_UPGRADES = [
     "drop_unread_dropout_mask",
     "lift_batch_normalization_by_place",
-    "lift_batch_normalization_with_statistics",
     "lift_dft",
     "lift_dropout_in_test_mode",
     "lift_grid_sample",

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <boost/mp11/algorithm.hpp>
+#include <cstring>
 #include <span>
 #include <string>
 #include <utility>
@@ -31,24 +32,24 @@ class Datum {
   using Alternatives = boost::mp11::mp_list<None, Unknown, bool, int64_t, double, ElementType, ValueId, RegionId, Dim,
                                             Tensor, std::string, List, TensorType>;
   template <class T>
-  static constexpr size_t kTag = boost::mp11::mp_find<Alternatives, T>::value;
-  static constexpr size_t kFirstBoxed = kTag<Dim>;
+  static constexpr uint32_t kTag = boost::mp11::mp_find<Alternatives, T>::value;
+  static constexpr uint32_t kFirstBoxed = kTag<Dim>;
 
  public:
   // NOLINTBEGIN(google-explicit-constructor): a Datum is any of these.
   Datum() = default;
   Datum(None /*none*/) {}
   Datum(Unknown /*unknown*/) : tag_(kTag<Unknown>) {}
-  Datum(bool value) : tag_(kTag<bool>), word_{.flag = value} {}
+  Datum(bool value) : tag_(kTag<bool>), word_(word_of(value)) {}
   Datum(int64_t value) : tag_(kTag<int64_t>), word_{.integer = value} {}
   Datum(double value) : tag_(kTag<double>), word_{.real = value} {}
   /// Unknown for `ElementType::unknown`.
   Datum(ElementType type)
-      : tag_(type == ElementType::unknown ? kTag<Unknown> : kTag<ElementType>), word_{.element = type} {}
+      : tag_(type == ElementType::unknown ? kTag<Unknown> : kTag<ElementType>), word_(word_of(type)) {}
   /// A bool or Unknown.
-  Datum(Truth truth) : tag_(truth ? kTag<bool> : kTag<Unknown>), word_{.flag = truth == true} {}
-  Datum(ValueId value) : tag_(kTag<ValueId>), word_{.value = value} {}
-  Datum(RegionId body) : tag_(kTag<RegionId>), word_{.body = body} {}
+  Datum(Truth truth) : tag_(truth ? kTag<bool> : kTag<Unknown>), word_(word_of(truth == true)) {}
+  Datum(ValueId value) : tag_(kTag<ValueId>), word_(word_of(value)) {}
+  Datum(RegionId body) : tag_(kTag<RegionId>), word_(word_of(body)) {}
   Datum(const Dim& dim);  ///< An int64_t or Unknown, unless it is symbolic.
   Datum(Tensor tensor);
   Datum(std::string text);
@@ -116,12 +117,19 @@ class Datum {
     const Counted* box;
   };
 
+  /// Writes the whole word. Copying one of which only a part was just written would stall the processor.
+  template <class T>
+  static Word word_of(T value) {
+    Word word{.integer = 0};
+    std::memcpy(static_cast<void*>(&word), &value, sizeof value);
+    return word;
+  }
   template <class T>
   void put_in_box(T content);
   static void release(const Counted* box);
   [[noreturn]] static void throw_bad_access();
 
-  size_t tag_ = kTag<None>;
+  uint32_t tag_ = kTag<None>;
   Word word_{.integer = 0};
 };
 

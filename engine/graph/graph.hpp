@@ -113,6 +113,8 @@ class Graph {
   size_t file_size = 0;  ///< Of all the files that it was read from.
   bool edited = false;   ///< Whether it has been through a pipeline that does anything. If not, it is written as read.
 
+  bool has_checked_names = false;  ///< Whether it is known that no two values of one region share a name.
+
   Node& operator[](NodeId id) { return nodes_[id]; }
   Value& operator[](ValueId id) { return values_[id]; }
   Region& operator[](RegionId id) { return regions_[id]; }

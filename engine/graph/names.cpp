@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace regraft::engine {
 namespace {
 
@@ -61,9 +63,13 @@ void make_names_unique(Graph& graph) {
   const auto named_in = [&](RegionId region) -> Named& {
     return region == graph.main() ? of_main : by_root[graph.root_of(region)];
   };
-  for (const ValueId id : graph.value_ids()) {
+  const auto needs_name = [&](ValueId id) { return graph[id].alive && graph[id].kind != ValueKind::omitted; };
+  const bool are_values_named =
+      graph.has_checked_names && graph.region_ids().size() == 1 &&
+      std::ranges::all_of(graph.value_ids(), [&](ValueId id) { return graph[id].name || !needs_name(id); });
+  for (const ValueId id : are_values_named ? IdRange<ValueId>() : graph.value_ids()) {
     const Value& value = graph[id];
-    if (!value.alive || value.kind == ValueKind::omitted) continue;
+    if (!needs_name(id)) continue;
     Named& named = named_in(value.region);
     (has_fixed_name(graph, value) ? named.fixed_values : named.values).push_back(id);
   }

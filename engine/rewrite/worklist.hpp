@@ -36,18 +36,18 @@ class Worklist {
  private:
   using Turn = std::pair<uint32_t, uint64_t>;  // The sweep, and the turn within it.
   struct Mark {
-    uint16_t reach = 0;
-    bool is_stale = false;
-    bool is_waiting = false;
+    uint32_t reach : 30 = 0;
+    bool is_stale : 1 = false;
+    bool is_waiting : 1 = false;
   };
 
   /// Returns whether the node was not waiting yet.
   bool mark(NodeId node, uint32_t reach, bool is_stale) {
     if (node.index() >= marks_.size()) marks_.resize(graph_.node_ids().size());
     Mark& mark = marks_[node.index()];
-    mark.reach = std::clamp<uint32_t>(reach, mark.reach, std::numeric_limits<uint16_t>::max());
-    mark.is_stale = mark.is_stale || is_stale;
-    return !std::exchange(mark.is_waiting, true);
+    const Mark old = mark;
+    mark = {std::max<uint32_t>(reach, old.reach), old.is_stale || is_stale, true};
+    return !old.is_waiting;
   }
 
   const Graph& graph_;

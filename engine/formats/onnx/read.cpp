@@ -107,6 +107,7 @@ Graph read_model(Source& source) {
     reserve_names(context, training);
   }
   check_for_cycles(graph);
+  graph.has_checked_names = parts.trainings.empty();
 
   const std::string leftovers = self_contained(source, Proto::model, parts.leftovers);
   graph.extra = source.keep(encode_extra(ModelExtra{leftovers, source.has_external_data()}));

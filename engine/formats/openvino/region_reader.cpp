@@ -23,6 +23,14 @@ std::vector<pugi::xml_node> children_of(pugi::xml_node parent, const char* name)
   return {children.begin(), children.end()};
 }
 
+/// Only the first would be read, and the next would then be written in its place.
+void refuse_repeats(const Source& source, pugi::xml_node parent, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const pugi::xml_node second = parent.child(name).next_sibling(name))
+      source.fail(second, fmt::format("<{}> has a second <{}>", parent.name(), name));
+  }
+}
+
 /// A `version` other than `opsetN`, such as `extension`, is a domain.
 Operator operator_of(std::string_view type, std::string_view version) {
   constexpr std::string_view kPrefix = "opset";
@@ -48,6 +56,7 @@ TensorType take_type(const Source& source, pugi::xml_node port) {
 
 void RegionReader::read(pugi::xml_node net) {
   if (depth_ > kDeepestBody) source_.fail(net, fmt::format("bodies are nested more than {} deep", kDeepestBody));
+  refuse_repeats(source_, net, {"layers", "edges"});
   pugi::xml_node layers = net.child("layers");
   pugi::xml_node edges = net.child("edges");
   if (!layers) source_.fail(net, fmt::format("<{}> has no <layers>", net.name()));
@@ -85,6 +94,7 @@ void RegionReader::read_layer(pugi::xml_node element) {
     source_.fail(element, fmt::format("layer {:?} has the duplicate id {}, as {:?} has", layer.name, layer.id,
                                       layers_[entry->second].name));
   }
+  refuse_repeats(source_, element, {"data", "input", "output"});
   read_inputs(layer);
   const size_t output_count = children_of(element.child("output"), "port").size();
   const auto require_ports = [&](size_t inputs, size_t outputs) {

@@ -22,10 +22,10 @@ bool are_alike(const Attribute& a, const Attribute& b) { return a.name == b.name
 
 }  // namespace
 
-inline std::optional<size_t> Precedents::ask(const Knowledge& known, NodeId node) {
+inline size_t Precedents::ask(const Knowledge& known, NodeId node) {
   const Graph& graph = known.graph();
   const Node& own = graph[node];
-  if (own.operands.size() > kMostOperands) return std::nullopt;
+  if (own.operands.size() > kMostOperands) return 0;
   word_count_ = own.operands.size() + 2;
   words_[0] = own.op.index();
   // Where a declaration leaves a type open, a stated one counts.
@@ -35,7 +35,7 @@ inline std::optional<size_t> Precedents::ask(const Knowledge& known, NodeId node
   for (size_t position = 0; position < own.operands.size(); ++position) {
     const ValueId operand = graph[own.operands[position]].value;
     const FactsId facts = known.id_of(operand);
-    if (!known.is_shared(facts)) return std::nullopt;
+    if (!known.is_shared(facts)) return 0;
     uint32_t first = 0;
     while (first < position && graph[own.operands[first]].value != operand) ++first;
     // A formula can tell one value in two places from two that are alike.
@@ -45,15 +45,15 @@ inline std::optional<size_t> Precedents::ask(const Knowledge& known, NodeId node
   }
   if (!own.attributes) return hash;
   for (const Attribute& attribute : graph[own.attributes]) {
-    if (!is_small(attribute)) return std::nullopt;
+    if (!is_small(attribute)) return 0;
     boost::hash_combine(hash, attribute.value);
   }
   return hash;
 }
 
 const Precedents::Answer* Precedents::find(const Knowledge& known, NodeId node) {
-  const auto hash = ask(known, node);
-  const auto found = hash ? cases_.find(*hash) : cases_.end();
+  const size_t hash = ask(known, node);
+  const auto found = hash != 0 ? cases_.find(hash) : cases_.end();
   if (found == cases_.end()) return nullptr;
   const Case& earlier = found->second;
   if (earlier.words.size() != word_count_) return nullptr;
@@ -69,11 +69,10 @@ void Precedents::add(const Knowledge& known, NodeId node) {
   for (const ValueId result : known.graph()[node].results) {
     if (!known.is_shared(answer.emplace_back(known.id_of(result)))) return;
   }
-  const auto hash = ask(known, node);
-  if (!hash) return;
+  const size_t hash = ask(known, node);
+  if (hash == 0) return;
   if (cases_.size() >= kMostCases) cases_.clear();
-  cases_[*hash] = {
-      {words_.begin(), words_.begin() + word_count_}, known.graph().attributes_of(node), std::move(answer)};
+  cases_[hash] = {{words_.begin(), words_.begin() + word_count_}, known.graph().attributes_of(node), std::move(answer)};
 }
 
 }  // namespace regraft::engine

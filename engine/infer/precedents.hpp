@@ -23,8 +23,8 @@ class Precedents {
     Answer answer;
   };
 
-  /// Sets `words_`, and returns the question's hash. Nothing for a node that cannot have a precedent.
-  std::optional<size_t> ask(const Knowledge& known, NodeId node);
+  /// Sets `words_`, and returns the question's hash. Zero for a node that cannot have a precedent.
+  size_t ask(const Knowledge& known, NodeId node);
 
   boost::unordered_flat_map<size_t, Case> cases_;
   /// The operator, the number of results, and one for each operand.

@@ -8,10 +8,6 @@
 namespace regraft::engine {
 namespace {
 
-constexpr Key kEndless = std::numeric_limits<Key>::infinity();
-constexpr KeyRange kEveryKey{-kEndless, kEndless};
-constexpr KeyRange kNoKey{kEndless, -kEndless};
-
 KeyRange only(Key key) { return {key, key}; }
 
 Key key_of_attribute(const Datum& value) { return static_cast<uint32_t>(hash_value(value)); }
@@ -62,14 +58,13 @@ Few<Key> keys_of(const Test& test, const Datum& expected) {
   return {0.0};
 }
 
-KeyRange possible_keys(const TestTable& tests, const Inference& inference, const Probe& probe, ValueId subject) {
-  if (probe.form == Probe::Form::other) return kEveryKey;
+KeyRange possible_keys_of_part(const TestTable& tests, const Inference& inference, const Probe& probe,
+                               ValueId subject) {
   if (probe.form == Probe::Form::first_number)
     return near_first(inference.known(), tests.follow(inference, probe.path, subject));
+  if (probe.form == Probe::Form::other) return kEveryKey;
   const NodeId node = tests.producer(inference, probe.path, subject);
-  if (!node) return kNoKey;
-  return only(probe.form == Probe::Form::declaration ? static_cast<Key>(inference.declaration(node)->index)
-                                                     : key_of_attribute(inference.view(node).attribute(probe.name)));
+  return node ? only(key_of_attribute(inference.view(node).attribute(probe.name))) : kNoKey;
 }
 
 }  // namespace regraft::engine

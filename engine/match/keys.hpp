@@ -13,6 +13,9 @@ struct KeyRange {
   Key high = 0;
 };
 
+inline constexpr KeyRange kEveryKey{-std::numeric_limits<Key>::infinity(), std::numeric_limits<Key>::infinity()};
+inline constexpr KeyRange kNoKey{kEveryKey.high, kEveryKey.low};
+
 /// What checks have in common whose keys can be compared.
 struct Probe {
   enum class Form : uint8_t {
@@ -31,6 +34,15 @@ struct Probe {
 
 Probe probe_of(const Test& test);
 Few<Key> keys_of(const Test& test, const Datum& expected);
-KeyRange possible_keys(const TestTable& tests, const Inference& inference, const Probe& probe, ValueId subject);
+/// For any probe but that of a declaration.
+KeyRange possible_keys_of_part(const TestTable& tests, const Inference& inference, const Probe& probe, ValueId subject);
+
+inline KeyRange possible_keys(const TestTable& tests, const Inference& inference, const Probe& probe, ValueId subject) {
+  if (probe.form != Probe::Form::declaration) return possible_keys_of_part(tests, inference, probe, subject);
+  const NodeId node = tests.producer(inference, probe.path, subject);
+  if (!node) return kNoKey;
+  const auto key = static_cast<Key>(static_cast<uint32_t>(inference.declaration(node)->index));
+  return {key, key};
+}
 
 }  // namespace regraft::engine

@@ -53,11 +53,11 @@ void Driver::run(const Phase& phase) {
   find_sensitive_values();
   editor_.worklist.add_all();
   do {
-    while (const auto next = editor_.worklist.next()) {
+    for (Worklist::Visit next; editor_.worklist.take(next);) {
       try {
-        visit(*next, phase);
+        visit(next, phase);
       } catch (const NativeFailure& failure) {
-        failure.throw_at(graph_, next->node);
+        failure.throw_at(graph_, next.node);
       }
     }
   } while (phase.folds && folder_.settle());
@@ -74,7 +74,7 @@ void Driver::lift(std::span<const Upgrade> upgrades) {
     if (&upgrade != &upgrades.back()) continue;
     // A declaration may say more of a node in a later opset.
     editor_.worklist.add_all(true);
-    while (const auto next = editor_.worklist.next()) visit(*next, upgrade.rules);
+    for (Worklist::Visit next; editor_.worklist.take(next);) visit(next, upgrade.rules);
   }
 }
 

@@ -14,7 +14,7 @@ void Worklist::add_all(bool is_stale) {
   sort_mostly_sorted(swept_);
 }
 
-std::optional<Worklist::Visit> Worklist::next() {
+bool Worklist::take(Visit& next) {
   while (next_swept_ < swept_.size() || !added_.empty()) {
     uint64_t turn = 0;
     if (next_swept_ < swept_.size() && (added_.empty() || Turn(sweep_, swept_[next_swept_]) < added_.top())) {
@@ -26,11 +26,12 @@ std::optional<Worklist::Visit> Worklist::next() {
     order_ = turn >> 32U;
     const NodeId node(static_cast<uint32_t>(turn));
     const Mark mark = std::exchange(marks_[node.index()], {});
-    if (graph_[node].alive) return Visit{node, mark.reach, mark.is_stale};
+    next = {node, mark.reach, mark.is_stale};
+    if (graph_[node].alive) return true;
   }
   swept_ = std::vector<uint64_t>();
   next_swept_ = order_ = 0;
-  return std::nullopt;
+  return false;
 }
 
 }  // namespace regraft::engine

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <queue>
 
 #include "engine/graph/order.hpp"
@@ -30,8 +29,8 @@ class Worklist {
   /// Only between sweeps.
   void add_all(bool is_stale = false);
 
-  /// Nothing once no live node is left.
-  std::optional<Visit> next();
+  /// False once no live node is left.
+  bool take(Visit& next);
 
  private:
   using Turn = std::pair<uint32_t, uint64_t>;  // The sweep, and the turn within it.

@@ -45,7 +45,9 @@ def test_an_xml_attribute_that_comes_twice_is_refused(regraft, tmp_path):
 @pytest.mark.parametrize("part", ["data", "input", "output", "layers", "edges"])
 def test_an_xml_part_that_comes_twice_is_refused(regraft, tmp_path, part):
     twice = f"<{part}/>\n<{part}/>"
-    inner = twice if part in ("layers", "edges") else f'<layers><layer id="0" name="a" type="Abs">{twice}</layer></layers>'
+    inner = (
+        twice if part in ("layers", "edges") else f'<layers><layer id="0" name="a" type="Abs">{twice}</layer></layers>'
+    )
     (tmp_path / "in.xml").write_text(f'<net version="11">{inner}</net>')
     result = regraft("run", "in.xml", "-o", "out.xml", cwd=tmp_path)
     assert result.returncode == 1

@@ -10,3 +10,8 @@ add_subdirectory(pipeline)
 add_subdirectory(formats)
 add_subdirectory(author)
 add_subdirectory(api)
+
+# The loop that rewrites is made of many small functions, which gain from being inlined.
+foreach(layer IN ITEMS graph infer match rewrite)
+  target_compile_options(regraft_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()

@@ -84,7 +84,7 @@ Agreement compare_matchers(const std::string& text) {
 
 TEST_CASE("the automaton finds what the naive matcher finds, for random rules on random graphs") {
   size_t candidates = 0;
-  check_property(40, [&] {
+  check_property(60, [&] {
     std::string text(kDialect);
     for (int rule = 0; rule < 12; ++rule)
       text += fmt::format("rule r{} {{ root = {} => root }}\n", rule, random_pattern(2));

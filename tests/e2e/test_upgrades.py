@@ -153,8 +153,6 @@ UNVERIFIABLE = {
     "lift_dropout_in_test_mode": None,
     "lift_batch_normalization_by_place": "batch_norm_by_place",
     "drop_unread_dropout_mask": "dropout",
-    "lift_batch_normalization_with_statistics": "batch_norm_training",
-    "lift_group_normalization": "group_norm_C",
     "lift_scan_of_one_sequence": "scan",
     "lift_dft": "dft",
 }

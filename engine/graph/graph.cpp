@@ -170,26 +170,26 @@ void Graph::hoist(RegionId body) {
   }
 }
 
-inline void Graph::link(UseId id, ValueId value) {
+inline void Graph::link(UseId use, ValueId value) {
   if (!value) return;
-  Use& use = uses_[id];
+  Use& own = uses_[use];
   Value& used = values_[value];
-  use.value = value;
-  use.next = std::exchange(used.first_use, id);
-  if (use.next) uses_[use.next].previous = id;
+  own.value = value;
+  own.next = std::exchange(used.first_use, use);
+  if (own.next) uses_[own.next].previous = use;
   ++used.use_count;
-  if (nodes_[use.user].is_sink()) ++used.sink_use_count;
+  if (nodes_[own.user].is_sink()) ++used.sink_use_count;
 }
 
-inline void Graph::unlink(UseId id) {
-  Use& use = uses_[id];
-  if (!use.value) return;
-  Value& used = values_[use.value];
-  (use.previous ? uses_[use.previous].next : used.first_use) = use.next;
-  if (use.next) uses_[use.next].previous = use.previous;
+inline void Graph::unlink(UseId use) {
+  Use& own = uses_[use];
+  if (!own.value) return;
+  Value& used = values_[own.value];
+  (own.previous ? uses_[own.previous].next : used.first_use) = own.next;
+  if (own.next) uses_[own.next].previous = own.previous;
   --used.use_count;
-  if (used.sink_use_count > 0 && nodes_[use.user].is_sink()) --used.sink_use_count;
-  use = {.user = use.user};
+  if (used.sink_use_count > 0 && nodes_[own.user].is_sink()) --used.sink_use_count;
+  own = {.user = own.user};
 }
 
 TensorType evident_type(const Graph& graph, ValueId value) {

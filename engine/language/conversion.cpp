@@ -133,7 +133,7 @@ Shape as_shape(const List& sizes) {
 Datum convert(const Knowledge& known, const Datum& datum, Sort sort) {
   if (is_open(datum)) return Unknown();
   if (sort.depth > 0) {
-    const Datum items = datum.is<List>() || is_tensor(datum) ? known.items(datum) : Datum(List{datum});
+    Datum items = datum.is<List>() || is_tensor(datum) ? known.items(datum) : Datum(List{datum});
     if (items.is<Unknown>()) return Unknown();
     const auto is_as_wanted = [&](const Datum& item) {
       return sort.kind == Kind::real ? item.is<double>() : is_of_kind(item, sort.kind);

@@ -1,5 +1,6 @@
 """What the fuzzers found, and its kin."""
 
+import onnx
 import pytest
 
 CONSTANT = "v = tensor(f32, 1)  v"
@@ -52,3 +53,13 @@ def test_an_xml_part_that_comes_twice_is_refused(regraft, tmp_path, part):
     result = regraft("run", "in.xml", "-o", "out.xml", cwd=tmp_path)
     assert result.returncode == 1
     assert "in.xml:2: " in result.stderr and f"has a second <{part}>" in result.stderr
+
+
+def test_an_attribute_with_two_values_and_no_type_is_left_alone(regraft, tmp_path):
+    model = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["": 17]> g(float[2, 2] x) => (float[2, 2] y) { y = Transpose(x) }'
+    )
+    model.graph.node[0].attribute.add(name="perm", i=1, ints=[0, 1])
+    onnx.save(model, tmp_path / "in.onnx")
+    assert regraft("run", "in.onnx", "-o", "out.onnx", cwd=tmp_path).returncode == 0
+    assert onnx.load(tmp_path / "out.onnx").graph.node == model.graph.node

@@ -50,17 +50,20 @@ class AttributeReader {
   void find_value_field() {
     std::optional<int64_t> type;
     bool is_reference = false;
+    bool is_ambiguous = false;
     for (const Field& field : Fields(message_)) {
       if (field.number == kType) type = field.integer();
       if (field.number == kReference) is_reference = !field.bytes().empty();
-      if (field.number >= kFloat && field.number <= kGraphs) value_field_ = field.number;
+      if (field.number < kFloat || field.number > kGraphs) continue;
+      is_ambiguous = is_ambiguous || (value_field_ != kNoField && value_field_ != field.number);
+      value_field_ = field.number;
     }
     extra_.omits_type = !type;
     if (type) {
       const bool is_supported = *type >= type_of_field(kFloat) && *type <= type_of_field(kGraphs);
       value_field_ = is_supported ? field_of_type(*type) : kNoField;
     }
-    if (is_reference) value_field_ = kNoField;
+    if (is_reference || (is_ambiguous && !type)) value_field_ = kNoField;
   }
 
   [[nodiscard]] Kind item_kind() const { return kKinds.at((value_field_ - kFloat) % kKinds.size()); }

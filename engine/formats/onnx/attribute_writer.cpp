@@ -65,8 +65,7 @@ void write_attribute(Message& node, const Attribute& attribute, TensorWriter& te
       if (attribute.extra.empty()) throw_inexpressible(attribute);
       return;
     }
-    const List* list = attribute.value.get_if<List>();
-    std::span<const Datum> items = list != nullptr ? std::span(*list) : std::span(&attribute.value, 1);
+    std::span<const Datum> items = attribute.value.items();
     const FieldNumber field = value_field(attribute, items);
     if (extra.omits_zero && is_zero(attribute.value)) items = {};
 

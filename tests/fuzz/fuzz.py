@@ -65,7 +65,7 @@ def fuzz(fuzzer: Path, target: str, folder: Path, seconds: float) -> Outcome:
         if not executions:
             sys.exit(f"the fuzzer did not run; see {log}")
         outcome.executions += int(executions[1])
-        finding = re.search(r"Test unit written to (.*)", report)
+        finding = re.search(r"Test unit written to (?!.*slow-unit)(.*)", report)
         # One that comes again lies in the corpus, and would stop every run.
         if not finding or finding[1] in outcome.findings:
             break

@@ -30,7 +30,10 @@ bool Merger::merge(NodeId node) {
   }
   const Declaration* declaration = editor_.inference.declaration(node);
   if (declaration == nullptr || !declaration->behaviour.is_pure) return false;
-  return merge_node(node) ||
+  // One that is there for an output's name would only give way to another, and merging by elements would bring it back.
+  const auto keeps_name = [&](ValueId result) { return graph_[result].sink_use_count > 0 || graph_[result].pinned; };
+  const bool only_names = declaration->behaviour.is_identity && std::ranges::any_of(graph_[node].results, keeps_name);
+  return (!only_names && merge_node(node)) ||
          std::ranges::any_of(graph_[node].results, [&](ValueId result) { return merge_symbolic(result); });
 }
 

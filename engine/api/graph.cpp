@@ -13,9 +13,14 @@ using detail::Handles;
 using engine::NodeId;
 using engine::RegionId;
 
-const engine::Value& value_of(const ValueRef& value) {
+engine::ValueId present_id(const ValueRef& value) {
   if (!value) throw Error("an omitted operand has no value");
-  return Handles::state_of(value)->graph[Handles::id_of(value)];
+  return Handles::id_of(value);
+}
+
+const engine::Value& value_of(const ValueRef& value) {
+  const engine::ValueId id = present_id(value);
+  return Handles::state_of(value)->graph[id];
 }
 
 Size to_size(const engine::Dim& dim) {
@@ -28,10 +33,8 @@ Size to_size(const engine::Dim& dim) {
 std::string ValueRef::name() const { return std::string(state_->graph[value_of(*this).name]); }
 
 ValueType ValueRef::type() const {
-  const engine::Value& value = value_of(*this);
-  const engine::Graph& graph = state_->graph;
-  const engine::TensorType own =
-      value.kind == engine::ValueKind::constant ? type_of(graph[value.data]) : graph[value.stated];
+  const engine::ValueId id = present_id(*this);
+  const engine::TensorType own = evident_type(state_->graph, id);
   ValueType type(own.element == engine::ElementType::unknown ? "" : std::string(traits(own.element).name));
   if (own.shape) std::ranges::transform(*own.shape, std::back_inserter(type.shape.emplace()), to_size);
   return type;

@@ -40,8 +40,7 @@ Inference::Inference(Graph& graph, const Program& program, const InputSizes& siz
       known_(graph),
       has_new_input_shapes_(!sizes.shapes.empty()),
       are_stated_shapes_stale_(fix_input_shapes(graph, sizes.shapes)),
-      symbols_(assumed_symbols(graph, sizes.assumptions)),
-      declared_as_(graph.node_ids().size()) {
+      symbols_(assumed_symbols(graph, sizes.assumptions)) {
   for (const RegionId region : graph.region_ids()) {
     for (const auto* values : {&graph[region].inputs, &graph[region].stored}) {
       for (const ValueId value : *values) {

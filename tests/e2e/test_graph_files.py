@@ -3,6 +3,7 @@
 import base64
 import json
 import math
+import zlib
 
 import numpy as np
 import onnx
@@ -44,6 +45,11 @@ def weighted_model(size=64):
     return model, weights
 
 
+def extra(owner, contents=b"\1", dialect="mine"):
+    checksum = zlib.crc32(f"{dialect}{owner}".encode() + contents)
+    return base64.b64encode(contents + checksum.to_bytes(4, "little")).decode()
+
+
 EVERYTHING = {
     "regraft": 1,
     "dialect": "mine",
@@ -53,12 +59,17 @@ EVERYTHING = {
     "constants": [
         {"id": "state", "variable": True, "tensor": "u64[]", "elements": 2**64 - 1},
         {"id": "empty", "variable": True},
-        {"id": "words", "extra": "AP8=", "tensor": "string[2]", "elements": ["a", {"base64": "/w=="}]},
+        {
+            "id": "words",
+            "extra": extra("value", b"\0\xff"),
+            "tensor": "string[2]",
+            "elements": ["a", {"base64": "/w=="}],
+        },
         {"id": "pair", "tensor": "c64[]", "bytes": base64.b64encode(np.complex64(1 + 2j).tobytes()).decode()},
     ],
     "nodes": [
         {"results": ["a", None, {"id": "_1", "type": "?[2]", "name": "x"}], "op": "a.b.Op", "inputs": ["x", None]},
-        {"results": [], "op": "dotted.name", "domain": "", "version": 7, "name": "a node", "extra": "AA=="},
+        {"results": [], "op": "dotted.name", "domain": "", "version": 7, "name": "a node", "extra": extra("node")},
         {
             "id": "b",
             "type": "i4",
@@ -68,7 +79,7 @@ EVERYTHING = {
                 "special": [{"float": "-inf"}, {"float": "nan"}, {"float": "nan(0xfff8000000000001)"}],
                 "types": [{"type": "bf16"}, {"type": "bool[2]"}],
                 "tensor": {"tensor": "i4[3]", "elements": [-8, 0, 7]},
-                "value": {"value": {"type": "f32"}, "extra": "AQ=="},
+                "value": {"value": {"type": "f32"}, "extra": extra("attribute")},
                 "_": {"value": 1, "name": {"base64": "/w=="}},
                 "bodies": [
                     {
@@ -84,8 +95,8 @@ EVERYTHING = {
         },
     ],
     "outputs": ["b", "_1"],
-    "functions": [{"name": "f", "opsets": [1], "inputs": ["x"], "outputs": ["x"], "extra": "Ag=="}],
-    "model_extra": "Aw==",
+    "functions": [{"name": "f", "opsets": [1], "inputs": ["x"], "outputs": ["x"], "extra": extra("function")}],
+    "model_extra": extra("model"),
 }
 
 
@@ -248,7 +259,7 @@ def test_large_tensors_lie_in_a_data_file_that_is_never_overwritten(convert, tmp
 def test_bodies_as_deep_as_onnx_allows(convert, tmp_path, via):
     body = {"outputs": ["x"]}
     for _ in range(66):
-        attributes = {"bodies": {"value": [{"graph": body}], "extra": "AA=="}}
+        attributes = {"bodies": {"value": [{"graph": body}], "extra": extra("attribute", dialect="d")}}
         body = {"nodes": [{"results": [], "op": "Op", "attributes": attributes}], "outputs": []}
     document = {"regraft": 1, "dialect": "d", "inputs": ["x"], **body}
     (tmp_path / "in.json").write_text(json.dumps(document))

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from test_graph_files import EVERYTHING
+from test_graph_files import EVERYTHING, extra
 
 HERE = "§"  # Marks the place that the message must name.
 HEAD = "regraft: 1\ndialect: d\ninputs: [x]\n"
@@ -74,6 +74,10 @@ MISTAKES = [
     ("yaml", with_node("{id: y, op: Op, §type: f33}"), "`f33` is no element type; did you mean `f32`?"),
     ("yaml", with_node("{id: y, op: Op, §type: 'f32[-1]'}"), "expected a size, a name or `?`, not `-1`"),
     ("yaml", with_node("{id: y, op: Op, §extra: '*'}"), "expected base64"),
+    ("yaml", with_node("{id: y, op: Op, §extra: AA==}"), "this `extra` is damaged"),
+    ("yaml", with_node(f"{{id: y, op: Op, §extra: B{extra('node', dialect='d')[1:]}}}"), "this `extra` is damaged"),
+    ("yaml", with_node(f"{{id: y, op: Op, §extra: {extra('value', dialect='d')}}}"), "belongs to no node"),
+    ("yaml", f"{HEAD}outputs: [x]\n§model_extra: {extra('model')}", "no model of this dialect"),
     ("yaml", with_attribute("a: 1, §a: 2"), "`a` is given twice"),
     ("yaml", with_attribute("§a: 9223372036854775808"), "out of range"),
     ("yaml", with_attribute("a: {§mine: 1}"), "no key `mine`"),

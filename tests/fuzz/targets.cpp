@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <random>
 
 #include "engine/api/formats.hpp"
 #include "engine/api/natives.hpp"
@@ -99,6 +100,22 @@ void write_and_read_back(const Graph& graph, const fs::path& path) {
   }
 }
 
+void forge_extras(Graph& graph, size_t seed) {
+  std::minstd_rand random(seed);
+  const auto forged = [&](std::string_view extra) {
+    std::string bytes(extra);
+    if (!bytes.empty() && random() % 4 == 0) bytes[random() % bytes.size()] = static_cast<char>(random());
+    return graph.intern(bytes);
+  };
+  graph.extra = forged(graph.extra);
+  for (const ValueId value : graph.value_ids()) graph[value].extra = graph.store(forged(graph.extra_of(value)));
+  for (const NodeId id : graph.node_ids()) {
+    Node& node = graph[id];
+    node.extra = graph.store(forged(graph.extra_of(id)));
+    if (node.is_sink()) graph[node.region].extra = forged(graph[node.region].extra);
+  }
+}
+
 void save(const fs::path& path, std::string_view contents) { std::ofstream(path, std::ios::binary) << contents; }
 
 Trial try_model(std::string_view input, const fs::path& model, const fs::path& weights) {
@@ -120,13 +137,10 @@ Trial try_model(std::string_view input, const fs::path& model, const fs::path& w
   if (is_native) write_and_read_back(*graph, folder / "result.graph");
   if (is_native || (graph->dialect != "onnx" && graph->dialect != "openvino")) return trial;
   const fs::path native = folder / (graph->dialect == "onnx" ? "result.onnx" : "result.xml");
-  // An `extra` is copied as it is, so a damaged one gives a damaged model.
-  if (input.find("extra") == std::string_view::npos) {
-    write_and_read_back(*graph, native);
-  } else if (succeeds([&] { format_of(native).write(*graph, native, files); })) {
-    InputFiles written(native);
-    succeeds([&] { read_any(written); });
-  }
+  write_and_read_back(*graph, native);
+  // Anyone can compute a checksum. The model need not be readable then, but writing it must be safe.
+  forge_extras(*graph, std::hash<std::string_view>()(input));
+  succeeds([&] { format_of(native).write(*graph, native, files); });
   return trial;
 }
 

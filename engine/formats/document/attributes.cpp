@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/formats/document/extras.hpp"
 #include "engine/formats/document/fields.hpp"
 #include "engine/formats/document/spelling.hpp"
 
@@ -69,7 +70,7 @@ Attribute attribute_of(Graph& graph, const Item& entry, const AttributeParts& pa
   if (const Item* wrapped = entry.find("value")) {
     check_keys(entry, "an attribute", {"value", "name", "extra"});
     if (const Item* name = entry.find("name")) attribute.name = graph.intern(text_of(*name));
-    if (const Item* extra = entry.find("extra")) attribute.extra = graph.intern(bytes_of(*extra));
+    attribute.extra = graph.intern(extra_in(entry, graph.dialect, Owner::attribute));
     value = wrapped;
   }
   attribute.value = value_of(*value, parts, 0);

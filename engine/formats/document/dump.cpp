@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/formats/document/elements.hpp"
+#include "engine/formats/document/extras.hpp"
 #include "engine/formats/document/labels.hpp"
 #include "engine/formats/document/spelling.hpp"
 #include "engine/graph/order.hpp"
@@ -37,13 +38,13 @@ class Dumper {
     Item functions = Item::list();
     for (const RegionId function : std::span(graph_.roots()).subspan(1)) functions.items.push_back(region(function));
     add_unless_empty(model, "functions", std::move(functions));
-    add_extra(model, graph_.extra, "model_extra");
+    keep_extra(model, graph_.extra, Owner::model);
     return model;
   }
 
  private:
-  void add_extra(Item& mapping, std::string_view extra, std::string_view key = "extra") const {
-    if (is_whole_ && !extra.empty()) mapping.add(key, Item::string(to_base64(extra)));
+  void keep_extra(Item& mapping, std::string_view extra, Owner owner) const {
+    if (is_whole_) add_extra(mapping, extra, graph_.dialect, owner);
   }
 
   [[nodiscard]] Item type(const TensorType& type) const { return Item::string(spell_type(type, !is_whole_)); }
@@ -76,7 +77,7 @@ class Dumper {
     for (const NodeId each : nodes) listed.items.push_back(node(each));
     add_unless_empty(mapping, "nodes", std::move(listed));
     mapping.add("outputs", references(graph_.outputs(id)));
-    add_extra(mapping, region.extra);
+    keep_extra(mapping, region.extra, owner_of(graph_, id));
     labels_.leave();
     return mapping;
   }
@@ -122,7 +123,7 @@ class Dumper {
     if (value.stated && !is_obvious) mapping.add("type", type(graph_[value.stated]));
     if (value.name && is_anonymous(labels_[id])) mapping.add("name", Item::string(graph_[value.name]));
     if (is_whole_ && value.pinned) mapping.add("pinned", Item::word("true"));
-    add_extra(mapping, graph_[value.extra]);
+    keep_extra(mapping, graph_[value.extra], Owner::value);
     return mapping;
   }
 
@@ -139,7 +140,7 @@ class Dumper {
     if (node.name) mapping.add("name", Item::string(graph_[node.name]));
     add_unless_empty(mapping, "inputs", references(graph_.operands(id)));
     add_unless_empty(mapping, "attributes", attributes(id));
-    add_extra(mapping, graph_[node.extra]);
+    keep_extra(mapping, graph_[node.extra], Owner::node);
     return mapping;
   }
 
@@ -169,7 +170,7 @@ class Dumper {
       std::string key(attribute.name.size() <= kLongestKey && is_utf8(attribute.name) ? attribute.name : "_");
       while (!keys.insert(key).second) key = fmt::format("{}_{}", key, keys.size());
       if (key != attribute.name) entry.add("name", Item::string(attribute.name));
-      add_extra(entry, attribute.extra);
+      keep_extra(entry, attribute.extra, Owner::attribute);
       mapping.add(key, shortened(std::move(entry)));
     }
     return mapping;

@@ -6,6 +6,7 @@
 
 #include "engine/formats/document/attributes.hpp"
 #include "engine/formats/document/dump.hpp"
+#include "engine/formats/document/extras.hpp"
 #include "engine/formats/document/fields.hpp"
 #include "engine/formats/document/scopes.hpp"
 #include "engine/formats/document/spelling.hpp"
@@ -40,7 +41,7 @@ class Loader {
   Loader(const Item& model, std::shared_ptr<const MappedFile> data) : data_(std::move(data)) {
     check_keys(model, "a graph file", keys_.model);
     graph_.dialect = graph_.intern(text_of(required(model, "a graph file", "dialect")));
-    graph_.extra = graph_.intern(extra_at(model, "model_extra"));
+    graph_.extra = graph_.intern(extra_in(model, graph_.dialect, Owner::model));
     region(graph_.main(), model);
     for (const Item& function : list_at(model, "functions")) {
       check_keys(function, "a function", keys_.function);
@@ -58,14 +59,9 @@ class Loader {
     return found != nullptr ? std::string(text_of(*found)) : std::string();
   }
 
-  static std::string extra_at(const Item& mapping, std::string_view key = "extra") {
-    const Item* found = mapping.find(key);
-    return found != nullptr ? std::string(bytes_of(*found)) : std::string();
-  }
-
   void region(RegionId id, const Item& mapping) {
     graph_[id].name = graph_.intern(text_at(mapping, "name"));
-    graph_[id].extra = graph_.intern(extra_at(mapping));
+    graph_[id].extra = graph_.intern(extra_in(mapping, graph_.dialect, owner_of(graph_, id)));
     for (const Item& each : list_at(mapping, "opsets")) graph_[id].opsets.push_back(opset(each));
     for (const Item& each : list_at(mapping, "constants")) constant(id, each);
     inputs(id, list_at(mapping, "inputs"));
@@ -142,7 +138,7 @@ class Loader {
     if (const Item* type = mapping.find("type")) value.stated = graph_.store(tensor_type_of(*type));
     if (mapping.find("name") != nullptr) value.name = graph_.store(text_at(mapping, "name"));
     value.pinned = flag_at(mapping, "pinned");
-    value.extra = graph_.store(extra_at(mapping));
+    value.extra = graph_.store(extra_in(mapping, graph_.dialect, Owner::value));
   }
 
   OperatorId operator_of(RegionId region, const Item& node) {
@@ -178,7 +174,7 @@ class Loader {
 
     Node& node = graph_[id];
     node.name = graph_.store(text_at(mapping, "name"));
-    node.extra = graph_.store(extra_at(mapping));
+    node.extra = graph_.store(extra_in(mapping, graph_.dialect, Owner::node));
     if (const Item* only = mapping.find("id")) scopes_.define(node.results[0], *only);
     if (const Item* type = mapping.find("type")) graph_[node.results[0]].stated = graph_.store(tensor_type_of(*type));
     for (size_t position = 0; position < results.size(); ++position) {

@@ -27,12 +27,12 @@ class AttributeReader {
     attribute.value = value_field_ == kNoField ? Datum(Unknown()) : read_value();
     if (attribute.value.is<List>()) attribute.item_kind = item_kind();
 
-    const bool is_opaque = attribute.value.is<Unknown>();
+    extra_.is_opaque = attribute.value.is<Unknown>();
     std::string leftovers;
     for (const Field& field : Fields(message_)) {
       if (field.number == kName) {
         attribute.name = source_.keep(take_text(field, leftovers));
-      } else if (is_opaque || (field.number != value_field_ && field.number != kType)) {
+      } else if (extra_.is_opaque || (field.number != value_field_ && field.number != kType)) {
         leftovers += field.whole;
       }
     }

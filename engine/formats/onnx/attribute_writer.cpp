@@ -58,13 +58,13 @@ bool is_zero(const Datum& value) {
 }  // namespace
 
 void write_attribute(Message& node, const Attribute& attribute, TensorWriter& tensors, const BodyWriter& write_body) {
-  const auto extra = decode_extra<AttributeExtra>(attribute.extra);
+  auto extra = decode_extra<AttributeExtra>(attribute.extra);
+  if (attribute.value.is<Unknown>() && !extra.is_opaque) throw_inexpressible(attribute);
+  // It was given a value in a graph file, and what it held before would override that.
+  if (!attribute.value.is<Unknown>() && extra.is_opaque) extra = {};
   node.message(node_proto::kAttribute, extra.leftovers, [&](Message& out) {
     out.text(kName, attribute.name);
-    if (attribute.value.is<Unknown>()) {
-      if (attribute.extra.empty()) throw_inexpressible(attribute);
-      return;
-    }
+    if (extra.is_opaque) return;
     std::span<const Datum> items = attribute.value.items();
     const FieldNumber field = value_field(attribute, items);
     if (extra.omits_zero && is_zero(attribute.value)) items = {};

@@ -35,8 +35,9 @@ struct AttributeExtra {
   bool omits_type = false;
   bool omits_zero = false;  ///< It had a type and no value, which means zero or the empty string.
   Blobs tensors;            ///< A TensorExtra for each tensor, or none if all are empty.
+  bool is_opaque = false;   ///< Its value was Unknown.
 
-  auto members() { return std::tie(leftovers, omits_type, omits_zero, tensors); }
+  auto members() { return std::tie(leftovers, omits_type, omits_zero, tensors, is_opaque); }
 };
 
 struct ValueExtra {

@@ -162,16 +162,27 @@ void RegionWriter::write_initializers(Message& out) {
     const ValueExtra extra = extra_of(graph_, value);
     if (value.data) {
       context_.tensors.write(out, graph_proto::kInitializer, graph_[value.data], extra.tensor, stored_name(id));
-    } else {
-      out.text(graph_proto::kInitializer, extra.opaque_initializer);
+    } else if (!extra.opaque_initializer.empty()) {
+      write_opaque(out, graph_proto::kInitializer, extra.opaque_initializer, id);
     }
   }
 }
 
 void RegionWriter::write_sparse_initializers(Message& out) const {
   for (const ValueId id : initializers_) {
-    out.text(graph_proto::kSparseInitializer, extra_of(graph_, graph_[id]).sparse_initializer);
+    const std::string_view sparse = extra_of(graph_, graph_[id]).sparse_initializer;
+    if (sparse.empty() || graph_[id].data) continue;
+    out.message(graph_proto::kSparseInitializer, sparse, [&](Message& inner) {
+      if (!context_.as_read)
+        write_opaque(inner, sparse_tensor_proto::kValues, bytes_of(sparse, sparse_tensor_proto::kValues), id);
+    });
   }
+}
+
+void RegionWriter::write_opaque(Message& out, FieldNumber number, std::string_view tensor, ValueId value) const {
+  out.message(number, tensor, [&](Message& inner) {
+    if (!context_.as_read) inner.bytes(tensor_proto::kName, graph_.name_of(value));
+  });
 }
 
 void RegionWriter::write_inputs(Message& out) const {

@@ -41,6 +41,8 @@ class RegionWriter {
   void write_constant_node(Message& out, ValueId id);
   void write_initializers(Message& out);
   void write_sparse_initializers(Message& out) const;
+  /// A TensorProto as it was read, under the name that its value has now.
+  void write_opaque(Message& out, FieldNumber number, std::string_view tensor, ValueId value) const;
   void write_inputs(Message& out) const;
   void write_outputs(Message& out) const;
   void write_value_infos(Message& out, FieldNumber number) const;

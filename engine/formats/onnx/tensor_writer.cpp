@@ -82,7 +82,7 @@ Storage TensorWriter::choose_storage(const Tensor& tensor, Storage as_read) cons
   if (tensor.type() == ElementType::string) return Storage::typed;
   if (externals_ == Externals::as_read) return as_read;
   if (externals_ == Externals::large && is_large(tensor)) return Storage::external;
-  return as_read == Storage::external ? Storage::raw : as_read;
+  return as_read == Storage::typed ? Storage::typed : Storage::raw;
 }
 
 void TensorWriter::write_reference(Message& out, const Tensor& tensor) {

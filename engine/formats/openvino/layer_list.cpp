@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
+#include <utility>
 
 #include "engine/graph/order.hpp"
 
@@ -11,6 +12,22 @@ namespace regraft::engine::openvino {
 namespace {
 
 using enum Layer::Role;
+
+/// Layers or ports get the ids that were kept for them, each once, and else the first free one from their position on.
+template <class Numbered>
+void number(std::vector<Numbered>& all, uint64_t first) {
+  std::map<uint64_t, const Numbered*> holders;
+  for (const Numbered& each : all) {
+    if (const pugi::xml_attribute id = each.kept.attribute("id")) holders.emplace(id.as_ullong(), &each);
+  }
+  uint64_t next = first;
+  for (size_t position = 0; position < all.size(); ++position) {
+    next = std::max(next, first + position);
+    while (holders.contains(next)) ++next;
+    const pugi::xml_attribute id = all[position].kept.attribute("id");
+    all[position].id = id && holders.at(id.as_ullong()) == &all[position] ? id.as_ullong() : next++;
+  }
+}
 
 class Lister {
  public:
@@ -29,10 +46,10 @@ class Lister {
     for (const ValueId output : outputs) require(output);
     pugi::xml_node kept = leftovers_.parse(graph_[region].extra).first_child().child("layers").child("layer");
     for (const ValueId output : outputs) {
-      add({.role = result, .name = kept.attribute("name").value(), .inputs = {output}, .kept = kept}, {});
+      add({.role = result, .name = kept.attribute("name").value(), .kept = kept}, {output}, {});
       kept = kept.next_sibling("layer");
     }
-    number_layers();
+    number(list_.layers, 0);
     return std::move(list_);
   }
 
@@ -74,38 +91,29 @@ class Lister {
   void add_leaf(Layer::Role role, ValueId value) {
     const pugi::xml_node kept = leftovers_.parse(graph_.extra_of(value)).child("layer");
     const pugi::xml_attribute name = kept.attribute("name");
-    add({.role = role, .name = std::string(name ? name.value() : graph_.name_of(value)), .kept = kept},
+    add({.role = role, .name = std::string(name ? name.value() : graph_.name_of(value)), .kept = kept}, {},
         {value.index(), 1});
   }
 
   void add_operation(NodeId node) {
     add({.node = node,
          .name = std::string(graph_.name_of(node)),
-         .inputs = operands_of(node),
          .kept = leftovers_.parse(graph_.extra_of(node)).child("layer")},
-        graph_[node].results);
+        operands_of(node), graph_[node].results);
   }
 
-  void add(Layer layer, IdRange<ValueId> results) {
+  void add(Layer layer, const std::vector<ValueId>& operands, IdRange<ValueId> results) {
+    pugi::xml_node port = layer.kept.child("input").child("port");
+    for (const ValueId value : operands)
+      layer.inputs.push_back({value, std::exchange(port, port.next_sibling("port"))});
     for (const ValueId value : results) {
       const pugi::xml_node kept = leftovers_.parse(graph_.extra_of(value)).child("port");
       list_.places[value] = {list_.layers.size(), layer.outputs.size()};
-      layer.outputs.push_back({value, port_names(graph_.name_of(value), kept), kept});
+      layer.outputs.push_back({value, kept, port_names(graph_.name_of(value), kept)});
     }
+    number(layer.inputs, 0);
+    number(layer.outputs, operands.size());
     list_.layers.push_back(std::move(layer));
-  }
-
-  void number_layers() {
-    std::set<uint64_t> kept_ids;
-    for (const Layer& layer : list_.layers) {
-      if (const pugi::xml_attribute id = layer.kept.attribute("id")) kept_ids.insert(id.as_ullong());
-    }
-    uint64_t next = 0;
-    for (Layer& layer : list_.layers) {
-      while (kept_ids.contains(next)) ++next;
-      const pugi::xml_attribute id = layer.kept.attribute("id");
-      layer.id = id ? id.as_ullong() : next++;
-    }
   }
 
   const Graph& graph_;

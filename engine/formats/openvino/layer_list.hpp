@@ -9,10 +9,11 @@
 
 namespace regraft::engine::openvino {
 
-struct OutputPort {
+struct Port {
   ValueId value;
-  std::string names;
   pugi::xml_node kept;
+  std::string names;  ///< Of an output.
+  uint64_t id = 0;
 };
 
 struct Layer {
@@ -22,8 +23,8 @@ struct Layer {
   NodeId node;  ///< Of an operation.
   uint64_t id = 0;
   std::string name;
-  std::vector<ValueId> inputs;
-  std::vector<OutputPort> outputs;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
   pugi::xml_node kept;
 };
 

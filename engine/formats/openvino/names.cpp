@@ -34,13 +34,13 @@ class Namer {
 
  private:
   void restore_output(const Layer& output) {
-    const ValueId value = output.inputs[0];
+    const ValueId value = output.inputs[0].value;
     const LayerList::Place place = list_.places.at(value);
     const pugi::xml_node source = output.kept.child("source");
     const bool is_first = interface_.insert(value).second;
     if (source.attribute("name").value() != graph_.name_of(value)) return;
 
-    OutputPort& port = list_.layers[place.layer].outputs[place.port];
+    Port& port = list_.layers[place.layer].outputs[place.port];
     if (is_first && !graph_[graph_[value].region].parent) {
       if (source.child("port").first_child()) port.kept = source.child("port");
       port.names = port_names(graph_.name_of(value), source.child("port"));
@@ -88,10 +88,10 @@ class Namer {
       take(layer.kept.attribute("output_names").value());
       take(layer.kept.child("source").attribute("legacy_name").value());
       if (layer.role == parameter) take(layer.name);
-      for (const OutputPort& port : layer.outputs) take(interface_.contains(port.value) ? port.names : "");
+      for (const Port& port : layer.outputs) take(interface_.contains(port.value) ? port.names : "");
     }
     for (Layer& layer : list_.layers) {
-      for (OutputPort& port : layer.outputs) {
+      for (Port& port : layer.outputs) {
         if (interface_.contains(port.value)) continue;
         std::vector<std::string_view> names = items_of(port.names);
         std::erase_if(names, [&](std::string_view name) { return name.empty() || !taken.emplace(name).second; });

@@ -12,10 +12,6 @@ using enum Layer::Role;
 
 constexpr int kFirstOpsetWithIdentity = 16;
 
-uint64_t output_id(const Layer& layer, size_t position) {
-  return layer.outputs[position].kept.attribute("id").as_ullong(layer.inputs.size() + position);
-}
-
 /// The `element_type` of a Parameter or a Const. The file's text stands for a type that the engine lacks.
 void write_element_type(const Layer& layer, ElementType type, pugi::xml_node data) {
   if (names_of(type).type != type) {
@@ -60,11 +56,12 @@ void RegionWriter::write_layer(const Layer& layer, pugi::xml_node element) {
   set_attribute(element, "version", "opset1");
   const pugi::xml_node data = element.append_child("data");
   restore(data, layer.kept.child("data"));
-  restore(element, layer.kept, {"name", "data", "input", "output", layer.role == result ? "source" : "data"});
+  restore(element, layer.kept, {"id", "name", "data", "input", "output", layer.role == result ? "source" : "data"});
   if (layer.role == operation) write_operation(layer, element, data);
   if (layer.role == parameter) write_parameter(layer, data);
   if (layer.role == constant) write_constant(layer, data);
-  if (layer.role == result && layer.kept.child("source").attribute("name").value() != graph_.name_of(layer.inputs[0])) {
+  if (layer.role == result &&
+      layer.kept.child("source").attribute("name").value() != graph_.name_of(layer.inputs[0].value)) {
     element.remove_attribute("output_names");  // They were those of another value.
   }
   remove_if_bare(data);
@@ -79,7 +76,7 @@ void RegionWriter::write_operation(const Layer& layer, pugi::xml_node element, p
   int version = std::max(op.version, 1);
   if (op.domain.empty() && op.name == "Identity" && version < kFirstOpsetWithIdentity && !layer.inputs.empty()) {
     // The engine built it to keep a name. A conversion to the same type does that in every release of OpenVINO.
-    const TypeNames& type = names_of(evident_type(graph_, layer.inputs[0]).element);
+    const TypeNames& type = names_of(evident_type(graph_, layer.inputs[0].value).element);
     if (type.type != ElementType::unknown) {
       set_attribute(element, "type", "Convert");
       set_attribute(data, "destination_type", type.element_type);
@@ -113,24 +110,21 @@ void RegionWriter::write_constant(const Layer& layer, pugi::xml_node data) {
 
 void RegionWriter::write_ports(const Layer& layer, pugi::xml_node element, pugi::xml_node edges) const {
   const pugi::xml_node inputs = element.append_child("input");
-  pugi::xml_node kept = layer.kept.child("input").child("port");
-  for (size_t position = 0; position < layer.inputs.size(); ++position, kept = kept.next_sibling("port")) {
-    const uint64_t id = kept.attribute("id").as_ullong(position);
-    write_port(inputs, id, layer.inputs[position], kept);
-    const LayerList::Place from = list_.places.at(layer.inputs[position]);
+  for (const Port& input : layer.inputs) {
+    write_port(inputs, input);
+    const LayerList::Place from = list_.places.at(input.value);
     pugi::xml_node edge = edges.append_child("edge");
     edge.append_attribute("from-layer") = list_.layers[from.layer].id;
-    edge.append_attribute("from-port") = output_id(list_.layers[from.layer], from.port);
+    edge.append_attribute("from-port") = list_.layers[from.layer].outputs[from.port].id;
     edge.append_attribute("to-layer") = layer.id;
-    edge.append_attribute("to-port") = id;
+    edge.append_attribute("to-port") = input.id;
   }
   restore(inputs, layer.kept.child("input"), {"port"});
   remove_if_bare(inputs);
 
   const pugi::xml_node outputs = element.append_child("output");
-  for (size_t position = 0; position < layer.outputs.size(); ++position) {
-    const OutputPort& output = layer.outputs[position];
-    const pugi::xml_node port = write_port(outputs, output_id(layer, position), output.value, output.kept);
+  for (const Port& output : layer.outputs) {
+    const pugi::xml_node port = write_port(outputs, output);
     if (!port.attribute("precision")) set_attribute(port, "precision", names_of(ElementType::unknown).precision);
     if (!output.names.empty()) set_attribute(port, "names", output.names);
   }
@@ -138,16 +132,16 @@ void RegionWriter::write_ports(const Layer& layer, pugi::xml_node element, pugi:
   remove_if_bare(outputs);
 }
 
-pugi::xml_node RegionWriter::write_port(pugi::xml_node parent, uint64_t id, ValueId value, pugi::xml_node kept) const {
-  const TensorType type = evident_type(graph_, value);
+pugi::xml_node RegionWriter::write_port(pugi::xml_node parent, const Port& listed) const {
+  const TensorType type = evident_type(graph_, listed.value);
   pugi::xml_node port = parent.append_child("port");
-  port.append_attribute("id") = id;
+  port.append_attribute("id") = listed.id;
   const TypeNames& names = names_of(type.element);
   if (names.type != ElementType::unknown) port.append_attribute("precision") = names.precision;
   if (type.shape) {
     for (const Dim& size : *type.shape) port.append_child("dim").text() = size.is_static() ? size.value() : -1;
   }
-  restore(port, kept, {"id", "names"});
+  restore(port, listed.kept, {"id", "names"});
   return port;
 }
 

@@ -18,7 +18,7 @@ class RegionWriter {
   void write_parameter(const Layer& layer, pugi::xml_node data) const;
   void write_constant(const Layer& layer, pugi::xml_node data);
   void write_ports(const Layer& layer, pugi::xml_node element, pugi::xml_node edges) const;
-  pugi::xml_node write_port(pugi::xml_node parent, uint64_t id, ValueId value, pugi::xml_node kept) const;
+  pugi::xml_node write_port(pugi::xml_node parent, const Port& listed) const;
   void write_bodies(NodeId node, pugi::xml_node element) const;
 
   const Graph& graph_;

@@ -67,9 +67,14 @@ bool Editor::replace(Replacement& replacement, NodeId root) {
   return true;
 }
 
-inline bool Editor::is_interface(ValueId value) const {
+bool Editor::is_interface(ValueId value) const {
   const Value& own = graph[value];
   return own.pinned || (own.sink_use_count > 0 && std::ranges::count(drafts.inlined(), own.region) == 0);
+}
+
+bool Editor::is_copy(ValueId value) const {
+  const Declaration* declaration = inference.declaration(graph[value].producer);
+  return declaration != nullptr && declaration->behaviour.is_identity;
 }
 
 /// Puts the identity operator before each new value that has to take a name and cannot.
@@ -85,9 +90,7 @@ bool Editor::keep_names(Replacement& replacement) {
     const bool is_free = !new_value.alive || (new_value.kind == ValueKind::result && is_near && !is_interface(new_id));
     if ((is_free && renamed.insert(new_id).second) || (identity_ == nullptr && !old_value.pinned)) continue;
 
-    const Declaration* old_operator = inference.declaration(old_value.producer);
-    const bool is_same_again = old_operator != nullptr && old_operator->behaviour.is_identity &&
-                               graph.operand(old_value.producer, 0) == new_id;
+    const bool is_same_again = is_copy(replacement.old_values[pair]) && graph.operand(old_value.producer, 0) == new_id;
     if (identity_ == nullptr || is_same_again || old_value.kind != ValueKind::result) return false;
     try {
       new_id = drafts.build_node({.family = identity_, .operands = {new_id}, .result_count = 1}).front().as<ValueId>();

@@ -36,9 +36,12 @@ class Editor {
   bool replace(Replacement&& replacement, NodeId root = {}) { return replace(replacement, root); }
   /// Removes the constants and the declared nodes that nothing reads.
   void remove_unread();
+  /// Whether its name must stay.
+  [[nodiscard]] bool is_interface(ValueId value) const;
+  /// Whether the identity operator makes it.
+  [[nodiscard]] bool is_copy(ValueId value) const;
 
  private:
-  [[nodiscard]] bool is_interface(ValueId value) const;
   bool keep_names(Replacement& replacement);
   [[nodiscard]] bool is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const;
   [[nodiscard]] bool has_effect(NodeId node) const;

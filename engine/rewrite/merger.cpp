@@ -30,16 +30,16 @@ bool Merger::merge(NodeId node) {
   }
   const Declaration* declaration = editor_.inference.declaration(node);
   if (declaration == nullptr || !declaration->behaviour.is_pure) return false;
-  // One that is there for an output's name would only give way to another, and merging by elements would bring it back.
-  const auto keeps_name = [&](ValueId result) { return graph_[result].sink_use_count > 0 || graph_[result].pinned; };
-  const bool only_names = declaration->behaviour.is_identity && std::ranges::any_of(graph_[node].results, keeps_name);
-  return (!only_names && merge_node(node)) ||
+  return merge_node(node) ||
          std::ranges::any_of(graph_[node].results, [&](ValueId result) { return merge_symbolic(result); });
 }
 
 bool Merger::replace(Replacement replacement) {
   if (replacement.old_values.empty()) return false;
   editor_.drafts.start_over(graph_[replacement.old_values.front()].region);
+  // Such a copy would only give way to another. Any other merge leaves one value fewer to compute, so merging ends.
+  const auto is_only_a_name = [&](ValueId value) { return editor_.is_interface(value) && editor_.is_copy(value); };
+  if (std::ranges::any_of(replacement.old_values, is_only_a_name)) return false;
   const bool is_merged = editor_.replace(std::move(replacement));
   count_ += is_merged ? 1 : 0;
   return is_merged;

@@ -82,6 +82,25 @@ bool may_overflow(const Tensor& weights, const std::vector<double>& factors) {
   return most > 1 && !all_floats(weights, [=](double value) { return std::abs(value) <= safe; });
 }
 
+/// Whether all the weights of some factor would be too small for a half to keep their digits. Where one is not, the
+/// others round no worse than it does.
+bool would_underflow(const Tensor& weights, const std::vector<double>& factors, const Extents& view) {
+  constexpr double kSmallestNormalHalf = 0x1p-14;
+  std::vector<double> largest(factors.size());
+  for_each_block<double>(weights, {.first = 0, .count = count_of(view)}, [&](std::span<double> block, int64_t done) {
+    for (const double weight : block) {
+      const int64_t row = done++ / view[3];
+      double& most = largest[(row / (view[1] * view[2]) * view[2]) + (row % view[2])];
+      most = std::max(most, std::abs(weight));
+    }
+  });
+  const auto keeps_digits = [](double weight, double factor) {
+    const double product = weight * std::abs(factor);
+    return product == 0 || product == weight || product >= kSmallestNormalHalf;
+  };
+  return !std::ranges::equal(largest, factors, keeps_digits);
+}
+
 /// `weights`, viewed as [a, b, c, d], times `factors`, viewed as [a, 1, c, 1].
 Tensor scaled(const Tensor& weights, const std::vector<double>& factors, const Extents& view) {
   require(is_float(weights.type()), "the weights are no floats");
@@ -98,6 +117,7 @@ Tensor scaled(const Tensor& weights, const std::vector<double>& factors, const E
     const Tensor products = combined(kFiniteProduct, operands, ElementType::f64);
     require(all_floats(products, [=](double value) { return !(value > largest); }), "a weight would overflow");
   }
+  require(weights.type() != ElementType::f16 || !would_underflow(weights, factors, view), "weights would underflow");
   return combined(combiner_named<double>("Mul"), operands, weights.type()).reshaped(weights.extents());
 }
 

@@ -7,6 +7,7 @@
 #include "engine/author/search.hpp"
 #include "engine/author/tracer.hpp"
 #include "engine/graph/opsets.hpp"
+#include "engine/language/rule_files.hpp"
 #include "engine/pipeline/plan.hpp"
 #include "engine/rewrite/lifter.hpp"
 
@@ -83,7 +84,7 @@ Optimizer::Optimizer(const std::string& dialect, const Options& options, const M
   std::vector<std::filesystem::path> files = options.rule_files;
   files.insert(files.end(), pipeline.rule_files.begin(), pipeline.rule_files.end());
   const bool has_no_rules = files.empty() && options.rule_texts.empty() && options.pipeline == "default";
-  if (const std::string hint = has_no_rules ? dialect_hint(dialect) : ""; !hint.empty())
+  if (const std::string hint = has_no_rules ? dialect_hint(dialect, built_in_files()) : ""; !hint.empty())
     throw Error(fmt::format("there are no rules for the dialect {:?}{}", dialect, hint));
   Needless needless{.rules = options.only_rule_files || pipeline.phases.empty(), .upgrades = !options.opset};
   if (model != nullptr) {

@@ -35,13 +35,4 @@ std::shared_ptr<const Program> load_with_built_in(const std::string& dialect,
   return load_with_built_in({.dialect = dialect, .files = read_sources(files), .tests = tests}, natives);
 }
 
-std::string dialect_hint(std::string_view dialect) {
-  std::vector<std::string_view> dialects;
-  for (const BuiltInFile& file : built_in_files()) {
-    const size_t end = file.path.find("/pipelines/");
-    if (end != std::string_view::npos) dialects.push_back(file.path.substr(0, end));
-  }
-  return syntax::did_you_mean(dialect, dialects);
-}
-
 }  // namespace regraft::engine

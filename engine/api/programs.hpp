@@ -17,7 +17,4 @@ std::shared_ptr<const Program> load_with_built_in(const std::string& dialect,
                                                   syntax::Tests tests = syntax::Tests::skip,
                                                   const Natives& natives = {});
 
-/// Suggests a built-in dialect, as `did_you_mean` does, for one that is not built in.
-std::string dialect_hint(std::string_view dialect);
-
 }  // namespace regraft::engine

@@ -7,6 +7,7 @@
 #include "engine/author/test_runner.hpp"
 #include "engine/author/warnings.hpp"
 #include "engine/base/output_file.hpp"
+#include "engine/language/rule_files.hpp"
 
 namespace regraft {
 namespace {
@@ -86,7 +87,8 @@ std::vector<RuleSummary> rules_in(const std::filesystem::path& file, const Nativ
 Catalogue built_in(const std::string& dialect) {
   const auto program = engine::load_with_built_in({.dialect = dialect});
   if (program->operators.empty())
-    throw Error(fmt::format("nothing is built in for the dialect {:?}{}", dialect, engine::dialect_hint(dialect)));
+    throw Error(fmt::format("nothing is built in for the dialect {:?}{}", dialect,
+                            engine::dialect_hint(dialect, engine::built_in_files())));
   Catalogue catalogue;
   std::ranges::transform(program->rules, std::back_inserter(catalogue.rules), summary_of);
   for (const auto& [name, family] : program->operators) {

@@ -250,8 +250,9 @@ void Checker::report_unknown(const RuleFile& file, std::string_view name) {
     hint = fmt::format("; import it from {}", home->source->name);
   } else if (is_operator && file.dialect.empty()) {
     hint = "; begin the file with a line such as `dialect onnx`";
-  } else if (is_operator && program_.operators.empty() && !files_.dialect_hint().empty()) {
-    hint = fmt::format(" in the dialect `{}`{}", file.dialect, files_.dialect_hint());
+  } else if (const std::string near = dialect_hint(program_.dialect, files_.built_in());
+             is_operator && program_.operators.empty() && !near.empty()) {
+    hint = fmt::format(" in the dialect `{}`{}", file.dialect, near);
   } else if (is_operator && hint.empty()) {
     hint = fmt::format("; declare it with a line such as `op {}(x)`", name);
   }

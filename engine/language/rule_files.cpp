@@ -30,6 +30,14 @@ std::string file_named(std::string_view import) {
 
 }  // namespace
 
+std::string dialect_hint(std::string_view dialect, std::span<const BuiltInFile> built_in) {
+  std::vector<std::string_view> dialects;
+  for (const BuiltInFile& file : built_in) {
+    if (file.path.find("/pipelines/") != std::string_view::npos) dialects.push_back(dialect_of(file.path));
+  }
+  return syntax::did_you_mean(dialect, dialects);
+}
+
 const Definition* RuleFile::find(std::string_view name) const {
   if (const auto own = definitions.find(name); own != definitions.end()) return &own->second;
   for (const RuleFile* import : imports) {
@@ -65,13 +73,6 @@ RuleFiles::RuleFiles(LoadRequest request, Program& program, syntax::Diagnostics&
   add_dialect_files();
   for (; resolved < files_.size(); ++resolved) resolve_imports(files_[resolved]);
   if (request.query) add_query(*std::move(request.query));
-}
-
-std::string RuleFiles::dialect_hint() const {
-  std::vector<std::string_view> dialects;
-  dialects.reserve(built_in_.size());
-  for (const BuiltInFile& file : built_in_) dialects.push_back(dialect_of(file.path));
-  return syntax::did_you_mean(program_.dialect, dialects);
 }
 
 void RuleFiles::add_dialect_files() {

@@ -30,6 +30,9 @@ struct RuleFile {
   [[nodiscard]] std::vector<std::string_view> visible_names() const;
 };
 
+/// A "did you mean" for a dialect whose name is near that of a built-in one, or empty.
+std::string dialect_hint(std::string_view dialect, std::span<const BuiltInFile> built_in);
+
 /// The parsed files of a program, with their imports resolved. Users' files come first.
 class RuleFiles {
  public:
@@ -40,8 +43,7 @@ class RuleFiles {
   /// Its one tree is an arm. Null if there is none.
   [[nodiscard]] const RuleFile* query() const { return query_.forest.trees.empty() ? nullptr : &query_; }
   [[nodiscard]] const std::map<std::string, std::string>& settings() const { return settings_; }
-  /// A "did you mean" for a dialect whose name is near that of a built-in one, or empty.
-  [[nodiscard]] std::string dialect_hint() const;
+  [[nodiscard]] std::span<const BuiltInFile> built_in() const { return built_in_; }
   [[nodiscard]] const Needless& needless() const { return needless_; }
 
  private:

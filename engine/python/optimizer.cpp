@@ -41,6 +41,12 @@ nb::dict to_dict(const std::map<std::string, size_t>& counts) {
   return dict;
 }
 
+template <class Target>
+void construct(Optimizer* self, const Target& target, const Options& options) {
+  const nb::gil_scoped_release released;
+  new (self) Optimizer(target, options);
+}
+
 nb::object run(const Optimizer& optimizer, Model& model, const Assumptions& assumptions) {
   const Report report = [&] {
     const nb::gil_scoped_release released;
@@ -77,11 +83,8 @@ void bind_optimizer(nb::module_& module) {
   nb::class_<Assumptions>(module, "Assumptions")
       .def(nb::init<std::map<std::string, std::vector<int64_t>>, std::vector<std::string>>());
   nb::class_<Optimizer>(module, "Optimizer")
-      .def("__init__",
-           [](Optimizer* self, const std::string& dialect, const Options& options) {
-             const nb::gil_scoped_release released;
-             new (self) Optimizer(dialect, options);
-           })
+      .def("__init__", construct<std::string>)
+      .def("__init__", construct<Model>)
       .def("run", run);
 }
 

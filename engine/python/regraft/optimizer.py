@@ -10,6 +10,8 @@ from ._arguments import AnyModel, PathLike, Proto, RuleOptions, Rules, Shapes, a
 from .results import Error, Result
 
 InMemory = TypeVar("InMemory", bound=bytes | Proto)
+# A loaded model stands for its dialect, less the rules that it cannot need.
+Dialect: TypeAlias = str | _core.Model
 Check: TypeAlias = bool | int | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 
 
@@ -36,7 +38,7 @@ class Optimizer:
 
     def __init__(
         self,
-        dialect: str = "onnx",
+        dialect: Dialect = "onnx",
         *,
         pipeline: PathLike = "default",
         only: bool = False,
@@ -183,4 +185,4 @@ def optimize(model: AnyModel, output: PathLike | None = None, **options: Any) ->
         raise TypeError(f"optimize() got an unexpected keyword argument {min(unknown)!r}{hint}")
     run_options = {name: options.pop(name) for name in RunOptions.__annotations__ if name in options}
     loaded = load(model)
-    return Optimizer(loaded.dialect(), **options)._run(loaded, model, output, **run_options).model
+    return Optimizer(loaded, **options)._run(loaded, model, output, **run_options).model

@@ -17,12 +17,12 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from pathlib import Path
 
 import numpy as np
 import onnx
+from measuring import cost_of
 
 from judges import judge
 
@@ -105,24 +105,14 @@ def measure(tool: str, model: Path, args: argparse.Namespace) -> dict:
     row: dict = {"model": model.stem, "tool": tool, "seconds": math.inf}
     for run in range(args.runs):
         with tempfile.TemporaryDirectory() as scratch:
-            target, memory = Path(scratch, model.name), Path(scratch, "memory")
-            argv = [
-                "/usr/bin/time",
-                "-f%M",
-                "-o",
-                str(memory),
-                "timeout",
-                str(args.timeout),
-                *command(tool, model, target, args),
-            ]
-            start = time.perf_counter()
-            done = subprocess.run(argv, capture_output=True, text=True, cwd=scratch, check=False)
-            wall = time.perf_counter() - start
-            if done.returncode:
-                return row | {"fault": f"exit {done.returncode}: {done.stderr.strip()[-100:]!r}"}
-            row["seconds"] = min(row["seconds"], float(done.stdout.split()[-1]) if tool in PEERS else wall)
+            target = Path(scratch, model.name)
+            try:
+                cost = cost_of(["timeout", str(args.timeout), *command(tool, model, target, args)], cwd=Path(scratch))
+            except subprocess.CalledProcessError as failed:
+                return row | {"fault": f"exit {failed.returncode}: {failed.stderr.strip()[-100:]!r}"}
+            row["seconds"] = min(row["seconds"], float(cost.stdout.split()[-1]) if tool in PEERS else cost.seconds)
             if run == 0:
-                row["peak_mb"] = int(memory.read_text()) // 1024
+                row["peak_mb"] = int(cost.megabytes)
                 row["file_mb"] = sum(file.stat().st_size for file in Path(scratch).iterdir()) / 2**20
                 row["nodes"] = judge.op_counts(target).total()
                 row["fault"] = (

@@ -20,13 +20,14 @@ class Cost:
     stderr: str
 
 
-def cost_of(command: Sequence[str | Path], output: Path | None = None) -> Cost:
+def cost_of(command: Sequence[str | Path], output: Path | None = None, cwd: Path | None = None) -> Cost:
     """Removes `output` first, since replacing a file costs a sync."""
     if output:
         output.unlink(missing_ok=True)
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
-        done = subprocess.run(["time", "-f%M", "-o", peak.name, *command], capture_output=True, text=True, check=True)
+        timed: list[str | Path] = ["time", "-f%M", "-o", peak.name, *command]
+        done = subprocess.run(timed, capture_output=True, text=True, cwd=cwd, check=True)
         return Cost(time.perf_counter() - start, int(peak.read()) / 1024, done.stdout, done.stderr)
 
 

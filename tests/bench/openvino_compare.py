@@ -15,14 +15,13 @@ import argparse
 import math
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from measuring import cost_of
 
 from judges import ir, judge
 
@@ -50,16 +49,15 @@ class Figures:
 
 def measure(command: list[str | Path], target: Path, runs: int, is_peer: bool) -> Figures:
     figures = Figures()
-    files, memory = (target, target.with_suffix(".bin")), target.with_name("memory")
+    files = (target, target.with_suffix(".bin"))
     for _ in range(runs):
         for file in files:
             file.unlink(missing_ok=True)
         os.sync()  # Otherwise a run waits for the disk to take what was written before it.
-        start = time.perf_counter()
-        done = subprocess.run(["/usr/bin/time", "-f%M", "-o", memory, *command], capture_output=True, check=True)
-        seconds, imports_kb = map(float, done.stdout.split()) if is_peer else (time.perf_counter() - start, 0)
+        cost = cost_of(command)
+        seconds, imports_kb = map(float, cost.stdout.split()) if is_peer else (cost.seconds, 0)
         figures.seconds = min(figures.seconds, seconds)
-        figures.peak_mb = (int(memory.read_text()) - imports_kb) / 1024
+        figures.peak_mb = cost.megabytes - imports_kb / 1024
     figures.file_mb = sum(file.stat().st_size for file in files) / 2**20
     figures.layers = ir.layer_counts(target).total()
     return figures

@@ -21,6 +21,7 @@ from functools import cached_property
 from pathlib import Path
 
 import onnx
+from measuring import cost_of
 from onnx import compose, numpy_helper
 from python_overhead import BUILD, regraft
 
@@ -138,9 +139,7 @@ def measure(work: Work, model: Input, runs: int) -> tuple[float, str]:
         if callable(task):
             task()
         else:
-            timed: Command = ["/usr/bin/time", "-f%M", *task]
-            done = subprocess.run(timed, cwd=out, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-            megabytes = str(int(done.stderr.split()[-1]) // 1024)
+            megabytes = f"{cost_of(task, cwd=out).megabytes:.0f}"
         best = min(best, processor_seconds() - start)
         shutil.rmtree(out)
     return 1000 * best, megabytes

@@ -104,7 +104,9 @@ class Explainer final : public Observer {
       if (refusal == Refusal::too_large)
         return {span, "its new constants would pass the size budget, and the rule is not marked `grows`"};
       if (refusal == Refusal::rounds)
-        return {rule_.name, "the rule `rounds`, and an operator that magnifies rounding depends on this node"};
+        return {rule_.name,
+                "the rule `rounds`, and an operator that magnifies rounding, or may make sizes of floats, depends on "
+                "this node"};
       if (refusal == Refusal::impossible)
         return {span, "this would change nothing, close a cycle or lose a name that has to stay"};
       Evaluator evaluator = driver_.evaluator(best_.root);

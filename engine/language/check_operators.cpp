@@ -21,6 +21,7 @@ constexpr auto kBehaviours = std::to_array<std::pair<std::string_view, bool Beha
     {"identity", &Behaviour::is_identity},
     {"rearranges", &Behaviour::rearranges},
     {"magnifies_rounding", &Behaviour::magnifies_rounding},
+    {"truncates", &Behaviour::truncates},
 });
 
 std::span<const Tree> children_of(const Tree* tree) {

@@ -45,6 +45,7 @@ struct Behaviour {
   bool is_identity = false;
   bool rearranges = false;
   bool magnifies_rounding = false;
+  bool truncates = false;
 };
 
 /// How results follow from a frame of the operands, the attributes, `operator` and `result_count`, in that order.

@@ -43,7 +43,7 @@ Driver::Driver(Graph& graph, const Program& program, const PatternBook& book, co
       has_facts_(!program.facts.empty()),
       firings_left_(kFiringsForAnyGraph + (kFiringsPerNode * graph.node_ids().size())) {}
 
-void Driver::find_sensitive_values() { sensitive_ = Sensitivity(editor_.inference); }
+void Driver::find_sensitive_values() { editor_.sensitivity = Sensitivity(editor_.inference); }
 
 void Driver::run(const Phase& phase) {
   if (phase.automaton.empty() && !phase.folds && !phase.merges) return;
@@ -119,7 +119,7 @@ bool Driver::apply_rules(NodeId node, const Automaton& automaton) {
 }
 
 inline std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId root) {
-  const auto is_sensitive = [&](ValueId value) { return sensitive_.contains(value); };
+  const auto is_sensitive = [&](ValueId value) { return editor_.sensitivity.contains(value); };
   if (candidate.rule->rounds && is_sensitive(graph_[root].results[0])) return Refusal::rounds;
   Replacement replacement;
   if (!build_replacement(candidate, root, replacement) || !has_same_types(replacement, *candidate.rule, root)) {
@@ -129,10 +129,7 @@ inline std::optional<Refusal> Driver::fire(const Candidate& candidate, NodeId ro
   if (!candidate.rule->grows && !editor_.budget.affords(editor_.growth_of(replacement))) return Refusal::too_large;
   if (candidate.rule->rounds && std::ranges::any_of(replacement.old_values, is_sensitive)) return Refusal::rounds;
   if (!editor_.replace(replacement, root)) return Refusal::impossible;
-  for (size_t pair = 0; pair < replacement.old_values.size(); ++pair) {
-    if (is_sensitive(replacement.old_values[pair]))
-      sensitive_.add(editor_.inference.known(), replacement.new_values[pair]);
-  }
+
   count_firing(*candidate.rule);
   return std::nullopt;
 }

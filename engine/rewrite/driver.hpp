@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/infer/sensitivity.hpp"
 #include "engine/match/matcher.hpp"
 #include "engine/rewrite/folder.hpp"
 #include "engine/rewrite/merger.hpp"
@@ -62,7 +61,6 @@ class Driver {
   Matcher matcher_;
   Folder folder_;
   Merger merger_;
-  Sensitivity sensitive_;
   Automaton::Scratch scratch_;
   Frame frame_;
   bool has_facts_;

@@ -61,7 +61,7 @@ bool Editor::replace(Replacement& replacement, NodeId root) {
   // The new value of an old one that nothing read is unread in its turn.
   std::ranges::copy_if(replacement.new_values, std::back_inserter(released_),
                        [&](ValueId value) { return !graph.is_needed(value); });
-  release();
+  release({old_values.data(), old_values.size()});
   drafts.start_over({});
   observer.replaced();
   return true;
@@ -135,13 +135,16 @@ bool Editor::holds_effect(NodeId node) const {
          });
 }
 
+bool Editor::makes_any(NodeId node, std::span<const ValueId> values) const {
+  return std::ranges::any_of(values, [&](ValueId value) { return graph[value].producer == node; });
+}
+
 /// Whether a node with an effect would lose its last reader on the side. A runtime that finds nodes by their readers
 /// would miss it.
 bool Editor::strands_an_effect(const Replacement& replacement, const Needs& needs) const {
   if (!has_effects_) return false;
   return std::ranges::any_of(Unread(graph, replacement.old_values, needs).nodes, [&](NodeId node) {
-    const auto is_its_result = [&](ValueId value) { return graph[value].producer == node; };
-    return holds_effect(node) && std::ranges::none_of(replacement.old_values, is_its_result);
+    return holds_effect(node) && !makes_any(node, {replacement.old_values.data(), replacement.old_values.size()});
   });
 }
 
@@ -170,7 +173,10 @@ void Editor::attach(const Replacement& replacement, const Needs& needs) {
   drafts.attach(needs);
   const auto order = [&](ValueId value) { return order_of(graph, value); };
   place(needs, order(std::ranges::min(replacement.old_values, {}, order)));
-  for (const NodeId node : needs.nodes) worklist.add(node, reach);
+  for (const NodeId node : needs.nodes) {
+    worklist.add(node, reach);
+    has_effects_ = has_effects_ || has_effect(node);
+  }
 }
 
 inline void Editor::redirect(ValueId old_id, ValueId new_id) {
@@ -188,11 +194,12 @@ inline void Editor::redirect(ValueId old_id, ValueId new_id) {
   if (const uint32_t order = order_of(graph, new_id); order > order_of(graph, old_id))
     delay_readers(graph, old_id, order);
   const Knowledge& known = inference.known();
+  sensitivity.inherit(known, old_id, new_id);
   worklist.add_readers(old_id, reach, known.differ(known.id_of(old_id), known.id_of(new_id)));
   graph.replace_uses(old_id, new_id);
 }
 
-void Editor::release() {
+void Editor::release(std::span<const ValueId> replaced) {
   while (!released_.empty()) {
     const ValueId id = released_.back();
     released_.pop_back();
@@ -207,8 +214,9 @@ void Editor::release() {
       inference.forget(id);
     } else if (const NodeId producer = value.producer) {
       const IdRange<ValueId> results = graph[producer].results;
-      if (has_effect(producer) ||
-          std::ranges::any_of(results, [&](ValueId result) { return graph.is_needed(result); })) {
+      const bool stays =
+          has_effects_ && (makes_any(producer, replaced) ? has_effect(producer) : holds_effect(producer));
+      if (stays || std::ranges::any_of(results, [&](ValueId result) { return graph.is_needed(result); })) {
         worklist.add(producer, reach);
         continue;
       }

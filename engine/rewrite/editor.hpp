@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/infer/sensitivity.hpp"
 #include "engine/rewrite/observer.hpp"
 #include "engine/rewrite/size_budget.hpp"
 #include "engine/rewrite/worklist.hpp"
@@ -26,6 +27,7 @@ class Editor {
   Drafts drafts;
   Worklist worklist;
   SizeBudget budget;
+  Sensitivity sensitivity;
   uint32_t reach = 0;  ///< How many nodes below a change the rules can see it.
 
   /// The bytes that a replacement adds, less those that it frees. What is negligible is not worked out exactly.
@@ -46,13 +48,15 @@ class Editor {
   [[nodiscard]] bool is_possible(const Replacement& replacement, const Needs& needs, NodeId root) const;
   [[nodiscard]] bool has_effect(NodeId node) const;
   [[nodiscard]] bool holds_effect(NodeId node) const;
+  [[nodiscard]] bool makes_any(NodeId node, std::span<const ValueId> values) const;
   [[nodiscard]] bool strands_an_effect(const Replacement& replacement, const Needs& needs) const;
   [[nodiscard]] bool closes_cycle(const Replacement& replacement, const Needs& needs) const;
   /// Puts each draft as early as it can be, from that order on.
   void place(const Needs& needs, uint32_t earliest) const;
   void attach(const Replacement& replacement, const Needs& needs);
   void redirect(ValueId old_id, ValueId new_id);
-  void release();
+  /// Removes what is left unread. Effects stay, but for those in the bodies of a node that is `replaced`.
+  void release(std::span<const ValueId> replaced = {});
 
   const OperatorFamily* identity_;
   std::vector<ValueId> released_;  ///< Values that have lost a reader.

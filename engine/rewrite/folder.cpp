@@ -29,11 +29,25 @@ Replacement Folder::constants_for(std::span<const NodeId> nodes) {
   return replacement;
 }
 
+/// `settle` finds what such a node frees. To ask at each node would take the square of a chain's length.
+bool Folder::only_extends_waiting(NodeId node) const {
+  const std::vector<ValueId> operands = graph_.operands(node);
+  const auto waits = [&](ValueId value) { return value && waiting_.contains(graph_[value].producer); };
+  const auto is_freed = [&](ValueId value) {
+    return value && graph_[value].kind == ValueKind::constant && graph_[value].use_count == 1 &&
+           editor_.budget.size_of(value) > kNegligibleGrowth;
+  };
+  return std::ranges::any_of(operands, waits) && std::ranges::none_of(operands, is_freed);
+}
+
 bool Folder::fold(NodeId node) {
   editor_.observer.begin(kFolding);
   if (!is_known(node)) return false;
   Replacement replacement = constants_for({&node, 1});
-  if (editor_.growth_of(replacement) > kNegligibleGrowth) {
+  const int64_t growth = only_extends_waiting(node)
+                             ? editor_.budget.size_of(editor_.drafts.needs_of(replacement.new_values))
+                             : editor_.growth_of(replacement);
+  if (growth > kNegligibleGrowth) {
     waiting_.insert(node);
     return false;
   }

@@ -20,6 +20,7 @@ class Folder {
 
  private:
   [[nodiscard]] bool is_known(NodeId node) const;
+  [[nodiscard]] bool only_extends_waiting(NodeId node) const;
   /// Constants for those results of the nodes, which are sorted, that anything else reads.
   Replacement constants_for(std::span<const NodeId> nodes);
   /// The waiting nodes, in groups that read each other or one large constant.

@@ -109,7 +109,7 @@ bool Merger::are_same(NodeId a, NodeId b) const {
 
 bool Merger::is_earlier(NodeId a, NodeId b) const { return turn_of(graph_, a) < turn_of(graph_, b); }
 
-bool Merger::is_only_reader(NodeId node) {
+bool Merger::enter_as_only_reader(NodeId node) {
   ValueId newest;
   for (const UseId use : graph_[node].operands) {
     if (const ValueId operand = graph_[use].value; operand && (!newest || operand > newest)) newest = operand;
@@ -128,7 +128,7 @@ bool Merger::is_only_reader(NodeId node) {
 }
 
 bool Merger::merge_node(NodeId node) {
-  if (is_only_reader(node)) return false;
+  if (enter_as_only_reader(node)) return false;
   NodeId& kept = nodes_[hash_of(node)];
   if (!kept || kept == node || !are_same(kept, node)) {
     kept = node;

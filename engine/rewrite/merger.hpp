@@ -25,9 +25,10 @@ class Merger {
 
   void merge_constant(ValueId constant);
   [[nodiscard]] bool are_equal(ValueId a, ValueId b) const;
-  /// Whether no other node that was visited has the same newest operand. Then it has no equal, and needs no entry in
-  /// `nodes_`, which would miss the cache.
-  bool is_only_reader(NodeId node);
+  /// Notes the node as a reader, and returns whether no other node that was visited has the same newest operand. Then
+  /// it has no equal, and needs no entry in `nodes_`, which would miss the cache.
+  bool enter_as_only_reader(NodeId node);
+  // These two return whether their argument went, and not its equal.
   bool merge_node(NodeId node);
   bool merge_symbolic(ValueId value);
   [[nodiscard]] Few<ValueId> canonical_operands(NodeId node) const;

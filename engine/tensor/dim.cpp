@@ -14,6 +14,8 @@ constexpr Interval kUnbounded;
 // No size comes near this, so beyond it a number means "to the end", as in a slice.
 constexpr int64_t kEndless = int64_t{1} << 62;
 constexpr int kDeepestCaseSplit = 4;
+// Those of a sum of many mins multiply.
+constexpr int kMostCases = 64;
 
 int64_t floor_quotient(int64_t a, int64_t b) { return (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
 
@@ -32,14 +34,16 @@ bool has_cases(const Term& term) {
 }
 
 /// Tries the bounds, and then the cases of a min or max among the terms.
-bool is_nonnegative(const Dim& dim, int splits = kDeepestCaseSplit) {
+bool is_nonnegative(const Dim& dim, int splits, int& cases_left) {
   if (dim.bounds().low >= 0) return true;
   if (dim.polynomial() == nullptr || splits == 0) return false;
   return std::ranges::any_of(dim.polynomial()->terms, [&](const Term& term) {
-    if (!has_cases(term)) return false;
+    if (!has_cases(term) || cases_left <= 0) return false;
     const Atom& atom = *term.factors.front();
     const Dim rest = dim - sum_of({term});
-    const auto holds = [&](const Dim& choice) { return is_nonnegative(rest + choice * term.coefficient, splits - 1); };
+    const auto holds = [&](const Dim& choice) {
+      return cases_left-- > 0 && is_nonnegative(rest + choice * term.coefficient, splits - 1, cases_left);
+    };
     const bool one_case_is_enough = (atom.form == Form::maximum) == (term.coefficient > 0);
     return one_case_is_enough ? std::ranges::any_of(atom.arguments, holds) : std::ranges::all_of(atom.arguments, holds);
   });
@@ -64,7 +68,7 @@ bool is_below(const Dim& a, const Dim& b, int64_t gap) {
   if (a.is_unknown() || b.is_unknown()) return false;
   if (b.is_static() && b.value() >= kEndless) return a.bounds().low > -kEndless || (gap == 0 && b == kUnbounded.high);
   if (a.is_static() && a.value() <= -kEndless) return b.bounds().low > -kEndless || (gap == 0 && a == kUnbounded.low);
-  if (!are_independent(a, b)) return is_nonnegative(b - a - gap);
+  if (int cases = kMostCases; !are_independent(a, b)) return is_nonnegative(b - a - gap, kDeepestCaseSplit, cases);
   return a.bounds().high != kUnbounded.high && b.bounds().low != kUnbounded.low &&
          a.bounds().high + gap <= b.bounds().low;
 }

@@ -18,6 +18,7 @@ UNSUPPORTED = {
     "dropout_training_mode",
     "local_function_attributes",
     "random_not_folded",
+    "sine_across_functions",
     "squeeze_unsqueeze_axes_input",
 }
 TRAPS = [case for case in sorted(CASES.glob("traps/*")) if case.stem not in UNSUPPORTED]

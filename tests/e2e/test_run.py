@@ -204,3 +204,16 @@ def test_sizes_with_a_placeholder_for_a_name_are_not_taken_for_equal(shop, name)
     onnx.save(model, shop.source)
     assert judge.optimize(shop.regraft.path, shop.source, shop.result) is None
     assert judge.op_counts(shop.result)["Reshape"] == 1
+
+
+@pytest.mark.parametrize(("condition", "kept"), [("flag", {"If": 1, "Log": 2}), ("tensor(bool, true)", {"Log": 1})])
+def test_an_effect_in_a_body_stays_while_it_can_happen(regraft, tmp_path, condition, kept):
+    (tmp_path / "log.rules").write_text("dialect onnx\nop my.Log(x) is effect -> x")
+    branch = "graph () { my.Log(x) }"
+    choice = f"chosen = If({condition}) {{then_branch: {branch}, else_branch: {branch}}}"
+    output = "Neg(x)" if condition == "flag" else "Neg(chosen)"
+    (tmp_path / "in.graph").write_text(
+        f"dialect onnx\ngraph g(x: f32[2], flag: bool[]) opset 18 {{ {choice} {output} }}"
+    )
+    assert regraft("run", "in.graph", "-o", "out.onnx", "--rules", "log.rules", cwd=tmp_path).returncode == 0
+    assert judge.op_counts(tmp_path / "out.onnx") == kept | {"Neg": 1}

@@ -12,17 +12,20 @@ Tensor strings(const Extents& extents, const std::vector<std::string>& items) {
   return Tensor::of_strings(extents, items);
 }
 
-/// `start`, `start + step` and so on.
-Tensor progression(const Tensor& start, const Tensor& step, int64_t length) {
+/// `start`, `start + step` and so on. If it `accumulates`, floats are rounded after each step, to 32 bits or more.
+Tensor progression(const Tensor& start, const Tensor& step, int64_t length, bool accumulates) {
   require(start.count() == 1 && step.count() == 1 && start.type() == step.type(), "the operands are not two numbers");
   count_of(std::array{length});
   return with_wide_type(start.type(), [&]<class T>(T) {
     using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
-    const auto fill = [type = start.type(), length, first = static_cast<Wrapping>(widened<T>(start)[0]),
+    const auto fill = [type = start.type(), length, accumulates, first = static_cast<Wrapping>(widened<T>(start)[0]),
                        change = static_cast<Wrapping>(widened<T>(step)[0])](std::span<std::byte> target) {
+      Wrapping sum = first;
       for (int64_t i = 0; i < length; ++i) {
-        Wrapping value = first + static_cast<Wrapping>(i) * change;
+        Wrapping value = accumulates ? sum : first + static_cast<Wrapping>(i) * change;
         store(type, target.data(), i, std::span(&value, 1));
+        sum += change;
+        if constexpr (!std::is_integral_v<T>) sum = type == ElementType::f64 ? sum : static_cast<float>(sum);
       }
     };
     return Tensor::deferred(start.type(), {length}, fill);

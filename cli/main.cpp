@@ -21,7 +21,11 @@ CLI::Option* add_count(CLI::App& app, const char* name, Count& count, const char
   const auto fault = [](const std::string& text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos ? "" : "this is no count";
   };
-  return app.add_option(name, count, help)->type_name("N")->check(fault);
+  // CLI11 would read a leading zero as octal.
+  const auto decimal = [](std::string text) {
+    return text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+  };
+  return app.add_option(name, count, help)->type_name("N")->transform(decimal)->check(fault);
 }
 
 void add_plugin_flag(CLI::App& app, Natives& natives) {

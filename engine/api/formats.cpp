@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "engine/formats/onnx/onnx.hpp"
@@ -12,6 +13,7 @@
 #include "engine/formats/text/text.hpp"
 #include "engine/formats/yaml/yaml.hpp"
 #include "engine/graph/names.hpp"
+#include "grammar/diagnostics.hpp"
 #include "regraft/error.hpp"
 
 namespace regraft::engine {
@@ -25,6 +27,22 @@ constexpr auto kFormats = std::to_array<Format>({
     {".json", "", json::read, json::write},
     {".graph", "", text::read, text::write},
 });
+
+/// Other tools take a file of these to be ONNX in another encoding.
+constexpr auto kOtherEncodings = std::to_array<std::string_view>(
+    {".ort", ".onnxtxt", ".onnxtext", ".onnxjson", ".textproto", ".prototxt", ".pbtxt", ".txtpb"});
+
+/// Any unknown extension stands for ONNX, but not one that was meant as something else.
+void refuse_misleading_name(const std::filesystem::path& path) {
+  const std::string extension = boost::to_lower_copy(path.extension().string(), std::locale::classic());
+  if (extension.empty() || std::ranges::count(kFormats, extension, &Format::extension) > 0) return;
+  std::vector<std::string_view> others;
+  for (const Format& format : std::span(kFormats).subspan(1)) others.push_back(format.extension.substr(1));
+  const std::string hint = syntax::did_you_mean(std::string_view(extension).substr(1), others);
+  if (!hint.empty() || std::ranges::count(kOtherEncodings, extension) > 0)
+    throw Error(
+        fmt::format("{}: no format that can be written has the extension `{}`{}", path.string(), extension, hint));
+}
 
 /// A file that cannot be read may be changing, or may never have been of this format.
 Graph read_as(const Format& format, InputFiles& files) try { return format.read(files); } catch (const Error&) {
@@ -46,6 +64,7 @@ const Format& format_of(const std::filesystem::path& path) {
 }
 
 const Format& format_for_writing(const std::filesystem::path& path, std::string_view dialect) {
+  refuse_misleading_name(path);
   const auto holds_dialect = [&](const Format& format) { return format.dialect.empty() || format.dialect == dialect; };
   if (const Format& format = format_of(path); holds_dialect(format)) return format;
   std::vector<std::string_view> extensions;

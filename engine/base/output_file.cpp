@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/limits.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,6 +43,14 @@ void try_to_sync_folder(const fs::path& folder) {
   ::close(descriptor);
 }
 
+/// With such a list, the group's bits are only a bound, and alone they would let the group in.
+void copy_access_list(const fs::path& from, int to) {
+  constexpr const char* kName = "system.posix_acl_access";
+  std::vector<char> list(XATTR_SIZE_MAX);
+  const ssize_t size = ::getxattr(from.c_str(), kName, list.data(), list.size());
+  size > 0 ? ::fsetxattr(to, kName, list.data(), size, 0) : ::fremovexattr(to, kName);
+}
+
 }  // namespace
 
 OutputFile::OutputFile(fs::path path, const fs::path& peer) : path_(std::move(path)) {
@@ -64,6 +74,7 @@ OutputFile::OutputFile(fs::path path, const fs::path& peer) : path_(std::move(pa
   if (!has_peer) return;
   // Only root may give a file away, and others may still keep its group.
   if (::fchown(descriptor_, old.st_uid, old.st_gid) != 0) std::ignore = ::fchown(descriptor_, -1, old.st_gid);
+  copy_access_list(peer, descriptor_);
   ::fchmod(descriptor_, old.st_mode & ACCESSPERMS);
 }
 
@@ -138,9 +149,12 @@ void OutputFile::sync() {
 void OutputFile::commit() { take_name(true); }
 void OutputFile::commit_as_new() { take_name(false); }
 
+fs::path OutputFile::present_path() const {
+  return temporary_.empty() ? fs::path(kOwnDescriptors) / std::to_string(descriptor_) : temporary_;
+}
+
 bool OutputFile::link_as(const char* name) const {
-  const std::string self = fmt::format("{}{}", kOwnDescriptors, descriptor_);
-  return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  return ::linkat(AT_FDCWD, present_path().c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
 void OutputFile::take_name(bool may_replace) {
@@ -174,7 +188,9 @@ void write_file(const fs::path& path, std::string_view contents) {
 }
 
 void remove_unless_mapped(const fs::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  // NFS locks only what is open for writing, which a read-only file cannot be.
+  const int access = ::access(path.c_str(), W_OK) == 0 ? O_RDWR : O_RDONLY;
+  const int descriptor = ::open(path.c_str(), access | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
   if (descriptor < 0) return;
   if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0) ::unlink(path.c_str());
   ::close(descriptor);

@@ -24,6 +24,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Where it can be read until it has its name.
+  [[nodiscard]] std::filesystem::path present_path() const;
   [[nodiscard]] bool replaces_a_file() const { return replaces_a_file_; }
 
   /// Sets the size. What is never written reads as zeros.

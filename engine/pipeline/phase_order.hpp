@@ -18,6 +18,7 @@ struct PhaseEntry {
   std::vector<Mention> after;
   std::vector<Mention> before;
   std::vector<Mention> includes;
+  bool is_switched = false;  ///< On or off, which people do to a phase that is there already.
 };
 
 /// As listed, except that a phase is moved up to before those that must follow it. Reports unknown names and cycles.

@@ -84,8 +84,12 @@ class PipelineReader {
         if (other.mention.source != phase.mention.source) known.emplace_back(other.settings.name);
       }
       const auto& [name, source, span] = phase.mention;
-      const std::string hint = syntax::did_you_mean(name, known);
-      if (hint.empty() || !phase.includes.empty() || std::ranges::count(known, name) > 0) continue;
+      std::string hint = syntax::did_you_mean(name, known);
+      const bool may_be_new = !phase.is_switched && (hint.empty() || !phase.includes.empty());
+      if (may_be_new || std::ranges::count(known, name) > 0) continue;
+      if (hint.empty() && !standard.phases.empty())
+        hint =
+            fmt::format("; the built-in ones are {}", fmt::join(std::span(known).first(standard.phases.size()), ", "));
       const auto [file, line, column, message, rendered] =
           syntax::diagnose(*source, span, "error", fmt::format("no rule has the phase `{}`{}", name, hint));
       pipeline_.likely_slips[name] = {file, line, column, message, rendered};
@@ -135,8 +139,9 @@ class PipelineReader {
     try {
       const YAML::Node root = YAML::Load(source.text);
       if (root.IsNull()) return refuse({}, "the pipeline is empty");
-      const size_t start = source.text.find("\n---", root.Mark().pos);
-      if (start == std::string::npos || YAML::Load(source.text.substr(start)).IsNull()) return root;
+      const size_t start =
+          std::min(source.text.find("\n---", root.Mark().pos), source.text.find("\n...", root.Mark().pos));
+      if (start == std::string::npos || YAML::Load(source.text.substr(start + 4)).IsNull()) return root;
       YAML::Mark second;
       second.pos = static_cast<int>(start + 1);
       return refuse(second, "a pipeline is one YAML document, and here a second begins");
@@ -158,6 +163,7 @@ class PipelineReader {
                                 : phase.includes) = words(*name.source, value);
         return;
       }
+      phase.is_switched = phase.is_switched || key.name == "enabled";
       bool& flag = key.name == "enabled" ? phase.settings.is_enabled
                    : key.name == "fold"  ? phase.settings.folds
                                          : phase.settings.merges;

@@ -231,3 +231,28 @@ def test_a_bin_that_the_input_links_to_is_not_replaced(regraft, tmp_path):
     weights.symlink_to(weights.rename(tmp_path / "out.bin").name)
     assert "holds the weights" in regraft("run", model, "-o", tmp_path / "out.xml").stderr
     assert files.computes_as_saved(regraft.path, model)
+
+
+def test_a_bin_that_belongs_to_no_xml_is_not_replaced(regraft, tmp_path):
+    model, _ = files.save(regraft.path, "openvino", tmp_path, "in")
+    (tmp_path / "pytorch_model.bin").write_bytes(b"a checkpoint")
+    before = files.state_of(tmp_path)
+    assert "belongs to no .xml" in regraft("run", model, "-o", tmp_path / "pytorch_model.xml").stderr
+    assert files.state_of(tmp_path) == before
+
+
+def test_a_bin_whose_xml_was_deleted_is_written_again(regraft, tmp_path):
+    model, _ = files.save(regraft.path, "openvino", tmp_path, "in")
+    for _ in range(2):
+        (tmp_path / "out.xml").unlink(missing_ok=True)
+        assert regraft("run", model, "-o", tmp_path / "out.xml").returncode == 0
+    assert files.computes_as_saved(regraft.path, tmp_path / "out.xml")
+
+
+def test_an_xml_that_the_input_links_to_with_other_weights_is_not_replaced(regraft, tmp_path):
+    shared, _ = files.save(regraft.path, "openvino", tmp_path, "base")
+    model, _ = files.save(regraft.path, "openvino", tmp_path, "tuned", seed=1)
+    model.unlink()
+    model.symlink_to(shared.name)
+    assert "has other weights" in regraft("run", model, "-o", shared).stderr
+    assert files.computes_as_saved(regraft.path, model, seed=1)

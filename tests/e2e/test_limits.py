@@ -1,5 +1,6 @@
 """Goes past each limit in docs/limits.md. A run that outgrows its caps on memory or CPU time fails its test."""
 
+import json
 import resource
 
 import onnx
@@ -91,6 +92,57 @@ def test_a_sparse_terabyte_stays_sparse(run, tmp_path):
     assert list(onnx.load(tmp_path / "out.onnx").graph.sparse_initializer) == [sparse]
 
 
+MEGA = 2**20
+SHIFTS = range(0, 2000, 4)
+
+
+def onnx_sharing(kind, offsets):
+    tensors = [TensorProto(name=f"w{index or ''}", data_type=kind, dims=[MEGA]) for index in range(len(offsets))]
+    for tensor, offset in zip(tensors, offsets):
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, value in {"location": "in.bin", "offset": offset, "length": MEGA}.items():
+            tensor.external_data.add(key=key, value=str(value))
+    return onnx_with(initializer=tensors)
+
+
+def ir_sharing(offsets):
+    layer = """<layer id="{0}" name="w{0}" type="Const" version="opset1">
+        <data element_type="u8" shape="{1}" offset="{0}" size="{1}"/><output><port id="0"/></output></layer>"""
+    return f'<net version="11"><layers>{"".join(layer.format(offset, MEGA) for offset in offsets)}</layers></net>'
+
+
+def yaml_sharing(offsets):
+    tensors = [{"tensor": f"u8[{MEGA}]", "offset": offset} for offset in offsets]
+    return json.dumps({"regraft": 1, "dialect": "d", "data": "in.bin", "outputs": tensors})
+
+
+SHARING = {
+    "in.onnx": (onnx_sharing(TensorProto.UINT8, SHIFTS), "overlap"),
+    "opaque.onnx": (onnx_sharing(99, [0] * 500), "share their data too often"),
+    "in.xml": (ir_sharing(SHIFTS), "overlap"),
+    "in.yaml": (yaml_sharing(SHIFTS), "overlap"),
+}
+
+
+@pytest.mark.parametrize("name", SHARING)
+def test_tensors_that_would_each_be_a_copy_of_one_range(run, tmp_path, name):
+    (tmp_path / "in.bin").write_bytes(bytes(MEGA + SHIFTS[-1]))
+    contents, cause = SHARING[name]
+    assert_refused(run(name, contents, output="out.yaml"), name, cause)
+
+
+def test_packed_elements_that_the_bin_does_not_hold(run, tmp_path):
+    (tmp_path / "in.bin").write_bytes(b"1234")
+    assert_refused(run("in.xml", ir_claiming([TERA]).replace("f32", "u4"), output="out.xml"), "too few")
+
+
+def test_a_huge_name_of_a_size_is_written_once(run, tmp_path):
+    name, chain = "n" * 100_000, lines("x{0} = Sin(x{1})", 3000)
+    model = parser.parse_model(f"{HEAD} g (float[{name}] x0) => (float[?] x3000) {{ {chain} }}")
+    assert run("in.onnx", model.SerializeToString()).returncode == 0
+    assert onnx.load(tmp_path / "out.onnx").graph.input == model.graph.input
+
+
 def integers(numbers):
     return f"tensor(i64, {numbers})"
 
@@ -133,6 +185,21 @@ def test_what_costs_too_much_to_compute_stays(run, tmp_path, name):
     assert result.returncode == 0, result.stderr
     assert judge.op_counts(tmp_path / "out.onnx")[kept] > 0
     assert (tmp_path / "out.onnx").stat().st_size < 200_000
+
+
+# Each leaves `y`, and would take minutes if every step looked at all those before it.
+LONG = {
+    "folds": f"a0 = ConstantOfShape({integers([100])})\n" + lines("a{0} = Cos(a{1})", 60_000) + "y = Sin(a60000)",
+    "joins": "a0 = Abs(x)\n" + lines("a{0} = Concat(a{1}, x) {{axis: 0}}", 15_000) + "y = Sin(a15000)",
+    "cuts": lines("a{0} = Abs(Slice(x, tensor(i64, [0]), tensor(i64, [{0}])))", 40)
+    + f"y = Slice(Concat({lines('a{0},', 40)}) {{axis: 0}}, {integers([0])}, {integers([200])})",
+}
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_steps_that_build_on_each_other(run, name):
+    result = run("in.graph", f"dialect onnx\ngraph g(x: f32[N]) opset 18 {{\n{LONG[name]}\ny }}")
+    assert result.returncode == 0, result.stderr
 
 
 def test_local_functions_that_call_each_other_stay(run, tmp_path):

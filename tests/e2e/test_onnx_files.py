@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import subprocess
 import zipfile
 
 import numpy as np
@@ -101,6 +102,40 @@ def test_more_data_files_than_the_soft_limit_on_open_files(copy, tmp_path):
     limits = (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
     result = copy(source, tmp_path / "out.onnx", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
     assert result == onnx.load(source)
+
+
+@pytest.mark.parametrize("name", ["v1..onnx", "wait...onnx", "..onnx", "last."])
+def test_dots_in_a_name_do_not_reach_the_location(copy, tmp_path, name):
+    source = save_external(weighted_model(), tmp_path / "in/m.onnx")
+    for _ in range(2):
+        assert copy(source, tmp_path / name) == onnx.load(source)
+    assert len(list(tmp_path.glob("*.data"))) == 1
+
+
+def test_integers_that_inference_reads_stay_in_the_model(regraft, tmp_path):
+    model = weighted_model()
+    model.graph.node[-1].output[0] = "whole"
+    model.graph.node.extend(
+        [
+            helper.make_node("SplitToSequence", ["whole", "lengths"], ["parts"], axis=1),
+            helper.make_node("SequenceErase", ["parts"], ["fewer"]),
+            helper.make_node("ConcatFromSequence", ["fewer"], ["y"], axis=1),
+        ]
+    )
+    model.graph.initializer.append(numpy_helper.from_array(np.int32([1] * 400 + [0]), "lengths"))
+    onnx.save(model, tmp_path / "in.onnx")
+    assert regraft("run", "in.onnx", "-o", "out.onnx", "--external-data", "always", cwd=tmp_path).returncode == 0
+    onnx.checker.check_model(tmp_path / "out.onnx", full_check=True)
+
+
+def test_the_data_of_a_read_only_model_goes_with_it(regraft, tmp_path):
+    source = save_external(weighted_model(), tmp_path / "in/m.onnx")
+    # Without this capability, root too is bound by permissions.
+    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    for _ in range(3):
+        subprocess.run([*bound, regraft.path, "run", source, "-o", tmp_path / "out.onnx"], check=True)
+        (tmp_path / "out.onnx").chmod(0o444)
+    assert len(list(tmp_path.glob("*.data"))) == 1
 
 
 def test_a_cache_of_links(copy, tmp_path):

@@ -302,7 +302,7 @@ def test_a_missing_bin_is_named(refusal, tmp_path):
     assert f'{source}:13: Const "w": its data file "in.bin" cannot be opened: No such file' in refusal(source)
 
 
-@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("<html/>", "no OpenVINO IR"), (BY_HAND[:400], "XML")])
+@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("<svg/>", "no OpenVINO IR"), (BY_HAND[:400], "XML")])
 def test_what_is_no_model_is_refused(text, cause, refusal, tmp_path):
     source = write_by_hand(tmp_path, text)
     assert cause in refusal(source).partition(str(source))[2]

@@ -30,6 +30,13 @@ def test_ports_are_not_believed_once_a_parameter_is_edited(shape, regraft, tmp_p
     assert_same_outputs(regraft, source, [[np.ones((3, 4), np.float32)]])
 
 
+def test_nor_once_its_type_is_edited(regraft, tmp_path):
+    x = ir.parameter("[2]")
+    source = ir.save(ov.Model([ops.convert(ops.roll(x, [1], [0]), np.float32)], [x]), tmp_path / "in.xml")
+    source.write_text(source.read_text().replace('element_type="f32"', 'element_type="i32"'))
+    assert_same_outputs(regraft, source, [[np.int32([1, 2])]])
+
+
 NAN_AND_ONE = np.array([np.nan, 1], np.float32)
 DISPUTED = {
     **{
@@ -49,6 +56,25 @@ DISPUTED = {
 @pytest.mark.parametrize("name", DISPUTED)
 def test_what_the_plugin_computes_in_its_own_way_is_not_folded(name, regraft, tmp_path):
     assert_same_outputs(regraft, ir.save(ov.Model(DISPUTED[name]().outputs(), []), tmp_path / "in.xml"), [[]])
+
+
+@pytest.mark.parametrize("auto_pad", ["same_upper", "same_lower"])
+@pytest.mark.parametrize("kernel", [2, 3])
+def test_a_pool_rounds_up_even_with_same_padding(kernel, auto_pad, regraft, tmp_path):
+    x = ir.parameter("[1,2,6,6]")
+    pool = ops.avg_pool(x, [3, 3], [0, 0], [0, 0], [kernel, kernel], True, "ceil", auto_pad)
+    source = ir.save(ov.Model([ops.shape_of(pool)], [x]), tmp_path / "in.xml")
+    assert_same_outputs(regraft, source, [[np.ones((1, 2, 6, 6), np.float32)]])
+
+
+@pytest.mark.parametrize("causal", [False, True])
+@pytest.mark.parametrize("mask", [(5, 2, 3), (2, 3), ()])
+def test_a_mask_broadcasts_the_batch_of_an_attention(mask, causal, regraft, tmp_path):
+    shapes = {"queries": (1, 2, 4), "keys": (1, 3, 4), "mask": mask}
+    queries, keys, bias = inputs = [ir.parameter(list(shape), name) for name, shape in shapes.items()]
+    attention = ops.scaled_dot_product_attention(queries, keys, keys, bias, causal=causal)
+    source = ir.save(ov.Model([ops.shape_of(attention)], inputs), tmp_path / "in.xml")
+    assert_same_outputs(regraft, source, [[np.ones(shape, np.float32) for shape in shapes.values()]])
 
 
 def test_a_rebuilt_layer_stays_out_of_half_precision(regraft, tmp_path):

@@ -1,10 +1,14 @@
 """Files as people save and name them, misspellings, and what is taken for a model by mistake."""
 
+import bz2
 import collections
+import gzip
 import io
 import json
+import lzma
 import pickle
 import struct
+import tarfile
 import zipfile
 
 import onnx
@@ -115,6 +119,7 @@ RUN = "run m.onnx -o out.onnx"
         (f"{RUN} --input-shape imgae:1,2", "image"),
         (f"{RUN} --assume bacth>0", "batch"),
         (f"{RUN} --keep-output Image", "image"),
+        ("run m.onnx -o out.ymal", "yaml"),
         ("explain drop_identiy m.onnx", "drop_identity"),
         ("verify a.rules --rule mark_tahn", "mark_tanh"),
         ("rules --dialect opnevino", "openvino"),
@@ -135,6 +140,9 @@ def test_a_misspelled_argument_gets_a_suggestion(regraft, folder, arguments, mea
         (b"extends: defualt", "did you mean `default`"),
         (b"extends: default\nphases: {claen: {enabled: false}}", "2:10: error: no rule has the phase `claen`; did you"),
         (b"phases: {clean: {}, fues: {}}", "did you mean `fuse`"),
+        (b"extends: default\nphases: {group_norm: {enabled: true}}", "the built-in ones are "),
+        (b"extends: default\nphases: {claen: {includes: [fuse], enabled: false}}", "did you mean `clean`"),
+        (b"extends: default\n...\nphases: {clean: {enabled: false}}", "2:1: error: a pipeline is one YAML"),
         (b"phases: {clean: {enable: false}}", "did you mean `enabled`"),
         (b"phases: {clean: {fold: flase}}", "did you mean `false`"),
         (b"---\nextends: default\n---\nphases: {clean: {enabled: false}}", "3:1: error: a pipeline is one YAML"),
@@ -159,6 +167,17 @@ def test_a_phase_may_be_named_like_another(regraft, folder):
 def test_a_slip_in_a_graph_file_gets_a_suggestion(regraft, folder, change, meant):
     (folder / "g.json").write_text(json.dumps(GRAPH | change))
     assert f"did you mean `{meant}`?" in regraft("run", folder / "g.json", "-o", folder / "out.json").stderr
+
+
+@pytest.mark.parametrize("name", ["out.ort", "out.onnxtxt", "out.textproto"])
+def test_binary_onnx_is_not_written_under_another_encoding_s_name(regraft, folder, name):
+    assert "no format that can be written has" in regraft("run", "m.onnx", "-o", name, cwd=folder).stderr
+    assert not (folder / name).exists()
+
+
+def test_a_count_with_a_leading_zero_is_decimal(regraft, folder):
+    assert regraft(*RUN.split(), "--opset", "021", cwd=folder).returncode == 0
+    assert onnx.load(folder / "out.onnx").opset_import[0].version == 21
 
 
 def test_an_output_that_cannot_hold_the_dialect(regraft, folder):
@@ -208,7 +227,12 @@ OTHER_KINDS = [
     (zipped("metadata.json", "config.json", "model.weights.h5"), "a Keras model"),
     (b"\x89HDF\r\n\x1a\n" + bytes(32), "an HDF5 file, such as a Keras model"),
     (zipped("m.onnx"), "a zip archive"),
+    (gzip.compress(b"model", mtime=0), "compressed with gzip"),
+    (lzma.compress(b"model"), "compressed with xz"),
+    (bz2.compress(b"model"), "compressed with bzip2"),
+    (tarfile.TarInfo("m.onnx").tobuf() + bytes(1024), "a tar archive"),
     (b"<!DOCTYPE html>\n<html></html>", "a web page"),
+    (b"\n\n<html></html>", "a web page"),
 ]
 
 

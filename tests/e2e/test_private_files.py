@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import struct
 
 import onnx
 import pytest
@@ -89,6 +90,19 @@ def test_what_replaces_a_private_model_is_private(regraft, tmp_path, kind):
         path.chmod(0o600)
     files.convert(regraft.path, source, path)
     assert {stat.S_IMODE(each.stat().st_mode) for each in path.parent.iterdir()} == {0o600}
+
+
+def test_an_access_list_is_kept(regraft, tmp_path):
+    (model,) = files.save(regraft.path, "onnx", tmp_path, "m")
+    # Linux's form: the owner and one user may write, and the group and others nothing.
+    entries = [(0x01, 6, -1), (0x02, 6, 12345), (0x04, 0, -1), (0x10, 6, -1), (0x20, 0, -1)]
+    listed = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(model, "system.posix_acl_access", listed)
+    except OSError:
+        pytest.skip("the file system has no access lists")
+    files.convert(regraft.path, model, model)
+    assert os.getxattr(model, "system.posix_acl_access") == listed
 
 
 def move_into_cache(path, cache, is_shared):

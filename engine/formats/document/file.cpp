@@ -73,8 +73,7 @@ Graph read_source(syntax::Source& source, InputFiles& files, const Notation& not
   check_encoding(source.text);
   Item model = notation.parse(source.text);
   check_version(model);
-  const std::shared_ptr<const MappedFile> data = open_data(files, model);
-  Graph graph = load(model, data);
+  Graph graph = load(model, {files, open_data(files, model)});
   const Item* unedited = model.find("unedited");
   const std::string stated = unedited != nullptr ? text_of(*unedited) : "";
   model = {};  // The fingerprint builds a tree of its own.

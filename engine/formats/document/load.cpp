@@ -10,7 +10,6 @@
 #include "engine/formats/document/fields.hpp"
 #include "engine/formats/document/scopes.hpp"
 #include "engine/formats/document/spelling.hpp"
-#include "engine/formats/document/tensors.hpp"
 #include "engine/graph/order.hpp"
 
 namespace regraft::engine::document {
@@ -38,7 +37,7 @@ bool is_id(const Item& item) { return !item.is(Form::map) || item.find("base64")
 
 class Loader {
  public:
-  Loader(const Item& model, std::shared_ptr<const MappedFile> data) : data_(std::move(data)) {
+  Loader(const Item& model, const DataSource& data) : data_(data) {
     check_keys(model, "a graph file", keys_.model);
     graph_.dialect = graph_.intern(text_of(required(model, "a graph file", "dialect")));
     graph_.extra = graph_.intern(extra_in(model, graph_.dialect, Owner::model));
@@ -220,7 +219,7 @@ class Loader {
   }
 
   Schema keys_;
-  std::shared_ptr<const MappedFile> data_;
+  const DataSource& data_;
   Graph graph_{""};
   Scopes scopes_{graph_};
   IdTable<NodeId, size_t> offsets_;
@@ -229,6 +228,6 @@ class Loader {
 
 }  // namespace
 
-Graph load(const Item& model, const std::shared_ptr<const MappedFile>& data) { return Loader(model, data).take(); }
+Graph load(const Item& model, const DataSource& data) { return Loader(model, data).take(); }
 
 }  // namespace regraft::engine::document

@@ -39,16 +39,16 @@ Tensor decoded(ElementType type, const Extents& extents, size_t size, const Item
   });
 }
 
-FileRange range_at(const Item& place, size_t size, const std::shared_ptr<const MappedFile>& data) {
-  if (!data) throw Mistake(place.offset, "this tensor has an `offset`, and the file names no `data` file");
+FileRange range_at(const Item& place, size_t size, const DataSource& data) {
+  if (!data.file) throw Mistake(place.offset, "this tensor has an `offset`, and the file names no `data` file");
   const auto offset = integer_of<uint64_t>(place);
-  const size_t file_size = data->bytes().size();
+  const size_t file_size = data.file->bytes().size();
   if (offset > file_size || size > file_size - offset) {
     throw Mistake(place.offset,
                   fmt::format("the data file {:?} is truncated: it has {} bytes, and {} are wanted at offset {}",
-                              data->path().filename().string(), file_size, size, offset));
+                              data.file->path().filename().string(), file_size, size, offset));
   }
-  return {.file = data, .offset = offset, .size = size};
+  return data.files.claim({.file = data.file, .offset = offset, .size = size});
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ void store_tensor(const Tensor& tensor, Item& mapping, DataFile& data) {
   mapping.add("bytes", Item::string(to_base64({reinterpret_cast<const char*>(bytes.data()), bytes.size()})));
 }
 
-Tensor load_tensor(const Item& mapping, const std::shared_ptr<const MappedFile>& data) {
+Tensor load_tensor(const Item& mapping, const DataSource& data) {
   const Item& stated = required(mapping, "a constant", "tensor");
   const TensorType type = tensor_type_of(stated);
   if (type.element == ElementType::unknown) throw Mistake(stated.offset, "a tensor needs an element type");

@@ -11,7 +11,13 @@ namespace regraft::engine::document {
 /// Adds `bytes`, or for a large tensor its `offset` in the data file.
 void store_tensor(const Tensor& tensor, Item& mapping, DataFile& data);
 
-/// `data` is null where the document names no data file. Throws a Mistake.
-Tensor load_tensor(const Item& mapping, const std::shared_ptr<const MappedFile>& data);
+/// The file that offsets refer to.
+struct DataSource {
+  InputFiles& files;
+  std::shared_ptr<const MappedFile> file;  ///< Null where the document names none.
+};
+
+/// Throws a Mistake.
+Tensor load_tensor(const Item& mapping, const DataSource& data);
 
 }  // namespace regraft::engine::document

@@ -12,6 +12,8 @@ namespace regraft::engine::onnx {
 namespace {
 
 constexpr size_t kReleaseStep = size_t{4} << 20U;
+constexpr size_t kLoadedForAnyModel = size_t{8} << 20U;
+constexpr size_t kMostCopies = 4;
 
 /// Zero where the entry is absent.
 size_t external_number(std::string_view tensor, std::string_view key) {
@@ -74,12 +76,14 @@ FileRange Source::external_range(std::string_view tensor, std::optional<size_t> 
     throw Malformed(fmt::format("its data file {:?} is truncated: it has {} bytes, and {} are wanted at offset {}",
                                 location, file_size, size, offset));
   }
-  return {.file = file, .offset = offset, .size = size};
+  return files_.claim({.file = file, .offset = offset, .size = size});
 }
 
 std::string Source::load(const FileRange& range) {
   loaded_ += range.size;
   if (loaded_ > kLargestMessage) throw Malformed("over 2 GB of external data is sparse or of an unsupported type");
+  if (loaded_ > kLoadedForAnyModel + (kMostCopies * files_.size()))
+    throw Malformed("tensors that are sparse or of an unsupported type share their data too often");
   std::string data(range.size, '\0');
   range.file->read(range.offset, std::as_writable_bytes(std::span(data)));
   return data;

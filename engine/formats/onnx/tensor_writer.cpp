@@ -18,7 +18,7 @@ constexpr std::array kDataFields{kFloatData, kInt32Data, kInt64Data, kRawData, k
 
 /// Runtimes infer shapes before they load external data, so what may hold sizes, even a wide Split's, is not large.
 bool is_large(const Tensor& tensor) {
-  const bool may_hold_sizes = tensor.type() == ElementType::i64 && tensor.rank() == 1;
+  const bool may_hold_sizes = tensor.type() == ElementType::i64 || tensor.type() == ElementType::i32;
   return tensor.byte_size() >= (may_hold_sizes ? kSmallestExternalSizeList : kSmallestExternal);
 }
 

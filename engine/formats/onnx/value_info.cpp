@@ -11,6 +11,8 @@ namespace {
 
 // Converters write these for every size that is not fixed, so two of them need not be equal.
 constexpr auto kNamesOfNothing = std::to_array<std::string_view>({"", "?", "*", "-1", "None"});
+// A name is written again for each value that has that size.
+constexpr size_t kLongestName = 1024;
 
 Blobs dims_of(std::string_view shape) {
   Blobs dims;
@@ -79,7 +81,8 @@ Dim TypeReader::read_dim(std::string_view dim) {
     } else if (field.number == dim_proto::kParam) {
       const std::string_view name = field.bytes();
       const auto [symbol, is_new] = symbols_.try_emplace(std::string(name));
-      if (is_new && std::ranges::count(kNamesOfNothing, name) == 0) symbol->second = Dim::named(name);
+      if (is_new && name.size() <= kLongestName && std::ranges::count(kNamesOfNothing, name) == 0)
+        symbol->second = Dim::named(name);
       size = symbol->second;
     }
   }

@@ -30,6 +30,7 @@ void RegionReader::read_edge(pugi::xml_node edge) {
   if (input.value) source_.fail(edge, fmt::format("a second edge ends at the same port of layer {:?}", to.name));
   input.value = from.results[position_of(output_positions_, from, "from-port", "output")];
   input.producer = producer;
+  if (from.type == "Parameter") parameter_ports_.push_back(input);
 }
 
 void RegionReader::connect(const Layer& layer) {
@@ -41,15 +42,21 @@ void RegionReader::connect(const Layer& layer) {
   }
 }
 
-/// OpenVINO ignores the sizes on ports, so people change a Parameter's shape and leave the rest of the file.
-void RegionReader::forget_stale_shapes() {
-  const auto is_stale = [&](const Input& input) {
-    return layers_[input.producer].type == "Parameter" && input.stated &&
-           input.stated != graph_.stated_type(input.value).shape;
-  };
-  if (std::ranges::none_of(inputs_, is_stale)) return;
+/// OpenVINO ignores what ports state, so people change a Parameter's shape or type and leave the rest of the file.
+void RegionReader::forget_stale_types() {
+  const bool is_resized = std::ranges::any_of(parameter_ports_, [&](const Input& port) {
+    return port.stated.shape && port.stated.shape != graph_.stated_type(port.value).shape;
+  });
+  const bool is_retyped = std::ranges::any_of(parameter_ports_, [&](const Input& port) {
+    return port.stated.element != ElementType::unknown && port.stated.element != graph_.stated_type(port.value).element;
+  });
+  if (!is_resized && !is_retyped) return;
   for (const ValueId value : graph_.value_ids()) {
-    if (graph_[value].producer) graph_[value].stated = graph_.store(TensorType{graph_.stated_type(value).element});
+    if (!graph_[value].producer) continue;
+    TensorType type = graph_.stated_type(value);
+    if (is_resized) type.shape.reset();
+    if (is_retyped) type.element = ElementType::unknown;
+    graph_[value].stated = graph_.store(std::move(type));
   }
 }
 

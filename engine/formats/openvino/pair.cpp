@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <vector>
 
@@ -71,6 +72,16 @@ void refuse_shared_weights(const fs::path& path) {
   }
 }
 
+/// Nobody named that file, and it may hold the weights of an ONNX or a PyTorch model.
+void refuse_stray_weights(const OutputFile& xml, const OutputFile& bin) {
+  if (xml.replaces_a_file() || !bin.replaces_a_file()) return;
+  const MappedFile stray(bin.path());
+  if (stray.bytes().empty() || std::ranges::equal(stray.bytes(), MappedFile(bin.present_path()).bytes())) return;
+  throw Error(fmt::format(
+      "{}: cannot be written: it would replace {}, which belongs to no .xml; delete that, or choose another name",
+      xml.path().string(), bin.path().string()));
+}
+
 }  // namespace
 
 void report_missing_pair(const fs::path& model) {
@@ -82,7 +93,11 @@ void check_pair_is_replaceable(const fs::path& model, const InputFiles& inputs) 
   report_what_is_aside(model);
   refuse_shared_weights(model);
   inputs.refuse_as_output(model);
-  if (!inputs.is_model_at(model)) inputs.refuse_as_output(weights_path(model));
+  if (!inputs.is_model_at(model)) return inputs.refuse_as_output(weights_path(model));
+  if (inputs.has_data() && !inputs.is_data_at(weights_path(model))) {
+    throw Error(fmt::format("{}: cannot be written: {} links to it, but has other weights", model.string(),
+                            inputs.path().string()));
+  }
 }
 
 void commit_pair(OutputFile& xml, OutputFile& bin) {
@@ -93,6 +108,7 @@ void commit_pair(OutputFile& xml, OutputFile& bin) {
   }
   const Claim claim(xml.path());
   report_what_is_aside(xml.path());
+  refuse_stray_weights(xml, bin);
   std::vector<fs::path> moved;
   bool has_new_bin = false;
   std::error_code error;

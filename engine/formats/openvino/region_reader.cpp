@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "engine/formats/openvino/attributes.hpp"
@@ -74,7 +75,7 @@ void RegionReader::read(pugi::xml_node net) {
     record_source(layer);
   }
   graph_.set_outputs(region_, outputs);
-  if (depth_ == 0) forget_stale_shapes();
+  if (depth_ == 0) forget_stale_types();
   try {
     schedule(graph_, region_);
   } catch (const Error& cycle) {
@@ -132,7 +133,7 @@ void RegionReader::read_inputs(Layer& layer) {
   pugi::xml_node input = layer.element.child("input");
   for (const pugi::xml_node port : input.children("port")) {
     add_port(input_positions_, layer, port, layer.input_count, layer.input_count);
-    inputs_.push_back({.stated = take_type(source_, port).shape});
+    inputs_.push_back({.stated = take_type(source_, port)});
     ++layer.input_count;
   }
   // Bare ports hold the places of those after them.
@@ -147,6 +148,7 @@ void RegionReader::read_outputs(const Layer& layer) {
     add_port(output_positions_, layer, port, layer.input_count + position, position);
     Value& value = graph_[layer.results[position]];
     TensorType type = take_type(source_, port);
+    if (layer.type == "Parameter") parameter_ports_.push_back({.value = layer.results[0], .stated = {type.element}});
     if (layer.node) value.stated = graph_.store(std::move(type));
     std::string name = port.attribute("names").value();
     if (name.empty()) {
@@ -209,6 +211,8 @@ ValueId RegionReader::read_constant(const Layer& layer) {
 
   ValueId value;
   if (type.element == ElementType::unknown) {
+    if (range.size < *count / CHAR_BIT)
+      source_.fail(data, fmt::format("Const {:?} has {} bytes, too few for its shape", layer.name, range.size));
     const Extents length{static_cast<int64_t>(range.size)};
     value = graph_.add_stored(region_, Tensor::borrowed(ElementType::u8, length, range), ValueKind::input);
   } else {

@@ -30,8 +30,8 @@ class RegionReader {
   };
   struct Input {
     ValueId value;
-    size_t producer = 0;          ///< In `layers_`.
-    std::optional<Shape> stated;  ///< By the port.
+    size_t producer = 0;  ///< In `layers_`.
+    TensorType stated;    ///< By the port.
   };
   /// A layer's id and a port's.
   using PortKey = std::pair<uint64_t, uint64_t>;
@@ -49,7 +49,7 @@ class RegionReader {
 
   void read_edge(pugi::xml_node edge);
   void connect(const Layer& layer);
-  void forget_stale_shapes();
+  void forget_stale_types();
   void record_source(const Layer& result);
   size_t layer_at(pugi::xml_node edge, const char* end) const;
 
@@ -59,6 +59,7 @@ class RegionReader {
   int depth_;
   std::vector<Layer> layers_;
   std::vector<Input> inputs_;
+  std::vector<Input> parameter_ports_;  ///< Their own, and those that read them.
   boost::unordered_flat_map<uint64_t, size_t> layers_by_id_;
   boost::unordered_flat_map<PortKey, size_t> input_positions_;
   boost::unordered_flat_map<PortKey, size_t> output_positions_;

@@ -78,7 +78,7 @@ FileRange Source::weights(pugi::xml_node data) {
     fail(data, fmt::format("Const {:?} needs {} bytes at offset {}, but {} is too short: it has {} bytes", layer, size,
                            offset, weights_->path().string(), available));
   }
-  return {weights_, offset, size};
+  return files_.claim({weights_, offset, size});
 }
 
 }  // namespace regraft::engine::openvino

@@ -18,6 +18,14 @@ constexpr size_t kSmallestPageAligned = size_t{512} << 10U;
 constexpr size_t kPageSize = 4096;
 constexpr size_t kCacheLineSize = 64;
 
+/// ONNX refuses a location with two dots in a row, wherever they stand.
+std::string data_stem(const fs::path& model) {
+  std::string stem = model.filename().string() + '.';
+  for (size_t at = stem.find(".."); at != std::string::npos; at = stem.find("..", at)) stem[at] = '_';
+  stem.pop_back();
+  return stem;
+}
+
 bool is_named_after(std::string_view location, std::string_view model_name) {
   if (!location.starts_with(model_name)) return false;
   std::string_view rest = location.substr(model_name.size());
@@ -32,7 +40,7 @@ std::vector<fs::path> own_data_files(const fs::path& model, const ListDataFiles&
     if (!fs::is_regular_file(fs::symlink_status(model)) || fs::hard_link_count(model) > 1) return {};
     std::vector<fs::path> files;
     for (const std::string& location : list_data_files(model)) {
-      if (is_named_after(location, model.filename().string())) files.push_back(model.parent_path() / location);
+      if (is_named_after(location, data_stem(model))) files.push_back(model.parent_path() / location);
     }
     return files;
   } catch (const std::runtime_error&) {
@@ -60,10 +68,11 @@ void commit_with_data(OutputFile& model, const DataFile& data, const InputFiles&
 
 }  // namespace
 
-DataFile::DataFile(const fs::path& model) : path_(fmt::format("{}{}", model.string(), kSuffix)) {
+DataFile::DataFile(const fs::path& model)
+    : path_(model.parent_path() / fmt::format("{}{}", data_stem(model), kSuffix)) {
   std::error_code ignored;  // Creating the file reports what is wrong with its folder.
   for (int number = 1; fs::exists(fs::symlink_status(path_, ignored)); ++number) {
-    path_ = fmt::format("{}.{}{}", model.string(), number, kSuffix);
+    path_.replace_filename(fmt::format("{}.{}{}", data_stem(model), number, kSuffix));
   }
 }
 

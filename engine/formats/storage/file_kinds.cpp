@@ -60,6 +60,11 @@ bool is_saved_model(Contents file) {
 
 bool is_pickle(Contents file) { return file.size() > 1 && file[0] == '\x80' && file[1] >= 2 && file[1] <= 5; }
 
+bool is_web_page(Contents file) {
+  file.remove_prefix(std::min(file.size(), file.substr(0, kSearchedBytes).find_first_not_of(" \t\r\n")));
+  return boost::istarts_with(file, "<!doctype html") || boost::istarts_with(file, "<html");
+}
+
 struct Sign {
   bool (*is_in)(Contents file);
   FileKind kind;
@@ -75,6 +80,10 @@ constexpr auto kSigns = std::to_array<Sign>({
     {[](Contents file) { return is_zip_with(file, "model.weights."); }, {"a Keras model", kConvert}},
     {[](Contents file) { return is_zip_with(file, ""); }, {"a zip archive", kUnpack}},
     {[](Contents file) { return file.starts_with("\x1f\x8b"); }, {"compressed with gzip", kUnpack}},
+    {[](Contents file) { return has_at(file, 1, "7zXZ"); }, {"compressed with xz", kUnpack}},
+    {[](Contents file) { return file.starts_with("BZh"); }, {"compressed with bzip2", kUnpack}},
+    {[](Contents file) { return file.starts_with("\x28\xb5\x2f\xfd"); }, {"compressed with zstd", kUnpack}},
+    {[](Contents file) { return has_at(file, 257, "ustar"); }, {"a tar archive", kUnpack}},
     {[](Contents file) { return is_pickle(file) && has_near_start(file, "torch"); },
      {"a PyTorch checkpoint (a pickle)", kExport}},
     {is_pickle, {"a Python pickle", kExport}},
@@ -87,8 +96,7 @@ constexpr auto kSigns = std::to_array<Sign>({
      {"in ONNX Runtime's own format", "use the ONNX model that it was made from"}},
     {[](Contents file) { return file.starts_with("GGUF"); },
      {"a GGUF file, which holds weights and no graph", kExport}},
-    {[](Contents file) { return boost::istarts_with(file, "<!doctype html"); },
-     {"a web page", "download the file that it shows"}},
+    {is_web_page, {"a web page", "download the file that it shows"}},
     {[](Contents file) { return file.starts_with('<') && has_near_start(file, "<net "); },
      {"OpenVINO IR", "its name must end in .xml", ".xml"}},
     {[](Contents file) { return file.starts_with('\x08') && (has_at(file, 2, "\x12") || has_at(file, 2, ":")); },

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "engine/base/confinement.hpp"
 #include "engine/formats/storage/file_kinds.hpp"
 #include "regraft/error.hpp"
@@ -13,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMostLinks = 40;  // As many as Linux follows.
+constexpr size_t kMostOverlap = 4;
+constexpr size_t kOverlapOfAnyFile = size_t{8} << 20U;
 
 fs::path find_data_file(const fs::path& model, std::string_view location) {
   const auto refuse = [&](std::string_view cause) { throw Error(fmt::format("{:?} {}", location, cause)); };
@@ -93,6 +97,15 @@ std::shared_ptr<const MappedFile> InputFiles::map_data(std::string_view location
   return data_by_location_.emplace(location, found->second.file).first->second;
 }
 
+FileRange InputFiles::claim(FileRange range) {
+  if (!claims_.emplace(range.file.get(), range.offset, range.size).second) return range;
+  size_t& claimed = claimed_[range.file.get()];
+  claimed += range.size;
+  if (claimed <= kOverlapOfAnyFile + (kMostOverlap * range.file->bytes().size())) return range;
+  throw Error(fmt::format("{}: the tensors in {:?} overlap, and together take over {} times its size", path_.string(),
+                          range.file->path().filename().string(), kMostOverlap));
+}
+
 size_t InputFiles::size() const {
   size_t size = model_.file ? model_.file->bytes().size() : text_size_;
   for (const auto& [path, input] : data_) size += input.file->bytes().size();
@@ -113,11 +126,14 @@ void InputFiles::check_unchanged() const {
 
 bool InputFiles::is_model_at(const fs::path& output) const { return leads_through(path_, output); }
 
+bool InputFiles::is_data_at(const fs::path& output) const {
+  return std::ranges::any_of(data_by_location_,
+                             [&](const auto& data) { return leads_through(path_.parent_path() / data.first, output); });
+}
+
 void InputFiles::refuse_as_output(const fs::path& output) const {
-  for (const auto& [location, file] : data_by_location_) {
-    if (!leads_through(path_.parent_path() / location, output)) continue;
+  if (is_data_at(output))
     throw Error(fmt::format("{}: cannot be written: it holds the weights of {}", output.string(), path_.string()));
-  }
 }
 
 }  // namespace regraft::engine

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
+#include <tuple>
 
 #include "engine/base/mapped_file.hpp"
 
@@ -29,6 +31,8 @@ class InputFiles {
   std::string read_model();
   /// `location` starts at the model's folder, and the message of a failure starts with `location`.
   std::shared_ptr<const MappedFile> map_data(std::string_view location);
+  /// For each tensor's place in a data file. Throws once they overlap so far that a small file would give a huge one.
+  FileRange claim(FileRange range);
 
   [[nodiscard]] bool has_data() const { return !data_.empty(); }
   /// Of all that was opened, in bytes.
@@ -40,7 +44,9 @@ class InputFiles {
   void check_unchanged() const;
   /// Whether the model would be another, were the file or link at `output` replaced.
   [[nodiscard]] bool is_model_at(const std::filesystem::path& output) const;
-  /// Throws if replacing the file or link at `output` would rob the model of its data.
+  /// The same of its data.
+  [[nodiscard]] bool is_data_at(const std::filesystem::path& output) const;
+  /// Throws if that is so.
   void refuse_as_output(const std::filesystem::path& output) const;
 
  private:
@@ -57,6 +63,8 @@ class InputFiles {
   size_t text_size_ = 0;
   std::map<std::filesystem::path, Input> data_;  ///< By real path.
   std::map<std::string, std::shared_ptr<const MappedFile>, std::less<>> data_by_location_;
+  std::set<std::tuple<const MappedFile*, size_t, size_t>> claims_;
+  std::map<const MappedFile*, size_t> claimed_;  ///< In bytes.
 };
 
 }  // namespace regraft::engine

@@ -28,9 +28,9 @@ constexpr auto kFormats = std::to_array<Format>({
     {".graph", "", text::read, text::write},
 });
 
-/// Other tools take a file of these to be ONNX in another encoding.
-constexpr auto kOtherEncodings = std::to_array<std::string_view>(
-    {".ort", ".onnxtxt", ".onnxtext", ".onnxjson", ".textproto", ".prototxt", ".pbtxt", ".txtpb"});
+/// Rules, and what other tools take to be ONNX in another encoding.
+constexpr auto kTakenExtensions = std::to_array<std::string_view>(
+    {".rules", ".ort", ".onnxtxt", ".onnxtext", ".onnxjson", ".textproto", ".prototxt", ".pbtxt", ".txtpb"});
 
 /// Any unknown extension stands for ONNX, but not one that was meant as something else.
 void refuse_misleading_name(const std::filesystem::path& path) {
@@ -39,7 +39,7 @@ void refuse_misleading_name(const std::filesystem::path& path) {
   std::vector<std::string_view> others;
   for (const Format& format : std::span(kFormats).subspan(1)) others.push_back(format.extension.substr(1));
   const std::string hint = syntax::did_you_mean(std::string_view(extension).substr(1), others);
-  if (!hint.empty() || std::ranges::count(kOtherEncodings, extension) > 0)
+  if (!hint.empty() || std::ranges::count(kTakenExtensions, extension) > 0)
     throw Error(
         fmt::format("{}: no format that can be written has the extension `{}`{}", path.string(), extension, hint));
 }

@@ -10,12 +10,14 @@ namespace regraft {
 
 std::vector<Verification> verify_rules(const std::filesystem::path& file, const VerifyOptions& options) {
   std::vector files{file};
-  if (!options.target.empty()) files.push_back(options.target);
+  std::error_code ignored;
+  const bool has_other_target = !options.target.empty() && !std::filesystem::equivalent(file, options.target, ignored);
+  if (has_other_target) files.push_back(options.target);
   const auto program = engine::load_with_built_in("", files, syntax::Tests::parse, options.natives);
   std::vector<const engine::Rule*> rules;
   std::vector<std::string_view> names;
   for (const engine::Rule& rule : program->rules) {
-    if (rule.origin.is_built_in || rule.origin.source->name == options.target.string()) continue;
+    if (rule.origin.is_built_in || (has_other_target && rule.origin.source->name == options.target.string())) continue;
     names.push_back(rule.name);
     if (options.rules.empty() || std::ranges::count(options.rules, rule.name) > 0) rules.push_back(&rule);
   }

@@ -64,7 +64,14 @@ Datum DeclaredNode::attribute(const AttributeDeclaration& attribute) const {
 
 Datum DeclaredNode::attribute(std::string_view name) const {
   const AttributeDeclaration* declared = declaration_.attribute(name);
-  return declared != nullptr ? attribute(*declared) : None();
+  if (declared == nullptr) return None();
+  const ValueId twin = declared->twin ? known_.graph().operand(id_, *declared->twin) : ValueId();
+  if (!twin) return attribute(*declared);
+  try {
+    return convert(known_, twin, declared->sort);
+  } catch (const Declined&) {
+    return Unknown();
+  }
 }
 
 Datum DeclaredNode::default_of(const AttributeDeclaration& attribute) const {

@@ -29,7 +29,7 @@ class DeclaredNode {
   [[nodiscard]] Datum operand(size_t position) const;
   [[nodiscard]] List operands_from(size_t position) const;
   [[nodiscard]] Datum attribute(const AttributeDeclaration& attribute) const;
-  /// `none` for a name that is not declared.
+  /// As a pattern sees it: also where this version has an operand in its place. `none` for a name that is not declared.
   [[nodiscard]] Datum attribute(std::string_view name) const;
   [[nodiscard]] Datum default_of(const AttributeDeclaration& attribute) const;
   /// For the declaration's formulas, with the operands set.

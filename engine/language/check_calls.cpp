@@ -1,6 +1,8 @@
 // The part of ExpressionChecker that resolves calls.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "engine/language/expression_checker.hpp"
 #include "engine/language/sorts.hpp"
 
@@ -51,6 +53,11 @@ std::string misfit(const Declaration& declaration, const Tree& call, bool may_la
 
 void ExpressionChecker::check_signature(std::span<const Declaration* const> declarations, const Tree& call,
                                         bool may_lack) {
+  std::set<std::string_view> names;
+  for (const Tree& attribute : call.size() > 2 ? call[2].children : std::span<const Tree>()) {
+    if (attribute.form == Form::attribute && !names.insert(attribute[0].text).second)
+      error(attribute[0], fmt::format("`{}` is given twice", attribute[0].text));
+  }
   std::string complaint;
   for (const Declaration* declaration : declarations) {
     complaint = misfit(*declaration, call, may_lack);

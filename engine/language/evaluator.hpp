@@ -13,7 +13,8 @@ struct NodeRequest {
   const OperatorFamily* family = nullptr;
   ValueId model;  ///< In place of `family`: the operator is that of this value's node.
   List operands;
-  List attributes;                     ///< Pairs of a name and a value. The first of a name holds.
+  /// Pairs of a name and a value. The first of a name holds. A third item marks a default that `..rest` forwards.
+  List attributes;
   std::optional<size_t> result_count;  ///< Nothing for as many as the declaration gives.
 };
 

@@ -25,6 +25,17 @@ std::vector<Expression> several(auto&&... operands) {
 
 bool is_literal(const Expression& expression) { return expression.form == Expression::Form::literal; }
 
+/// Models hold 0.1 in 32 bits, and whoever compares with 0.1 means that number too.
+void read_as_written(Expression& side, const Expression& other) {
+  const auto is_finer = [](const Datum& item) {
+    return item.is<double>() && static_cast<float>(item.as<double>()) != item.as<double>();
+  };
+  if (is_literal(side) || !is_literal(other) || std::ranges::none_of(other.literal.items(), is_finer)) return;
+  const Sort sort = side.sort;
+  side = combined(Expression::Form::builtin, sort, std::move(side), literal(other.literal));
+  side.callee = find_builtin("compared with a literal");
+}
+
 }  // namespace
 
 Expression literal(Datum value) { return {.sort = sort_of(value), .literal = std::move(value)}; }
@@ -144,6 +155,8 @@ Expression ExpressionChecker::binary(const Tree& tree) {
 
 Expression ExpressionChecker::comparison(const Tree& tree) {
   const auto relate = [&](Expression left, std::string_view symbol, Expression right) {
+    read_as_written(left, right);
+    read_as_written(right, left);
     if (symbol.ends_with("in")) {
       Expression found = apply(*find_builtin("in"), several(std::move(right), std::move(left)), tree);
       return symbol == "in" ? found : apply(*find_builtin("unary not"), several(std::move(found)), tree);

@@ -58,6 +58,27 @@ Datum agrees(const Knowledge& known, Arguments arguments) { return agree(known, 
 Datum marked(const Knowledge& known, Arguments arguments) { return known.truth(arguments[0]); }
 Datum proven(const Knowledge& known, Arguments arguments) { return known.truth(arguments[0]) == true; }
 
+/// Turns each number that is some of `literals` rounded to 32 bits into that literal.
+Datum unrounded(const Knowledge& known, const Datum& numbers, std::span<const Datum> literals) {
+  if (is_tensor(numbers) && known.element_type(numbers) == ElementType::f32)
+    return unrounded(known, known.plain(numbers), literals);
+  if (const List* items = numbers.get_if<List>()) {
+    List changed;
+    for (const Datum& item : *items) changed.push_back(is_tensor(item) ? item : unrounded(known, item, literals));
+    return changed;
+  }
+  const auto rounds_to_it = [&](const Datum& literal) {
+    return literal.is<double>() && std::isnormal(static_cast<float>(numbers.as<double>())) &&
+           static_cast<float>(literal.as<double>()) == numbers.as<double>();
+  };
+  const auto found = numbers.is<double>() ? std::ranges::find_if(literals, rounds_to_it) : literals.end();
+  return found != literals.end() ? *found : numbers;
+}
+
+Datum as_written(const Knowledge& known, Arguments arguments) {
+  return unrounded(known, arguments[0], arguments[1].items());
+}
+
 Datum common_part(const Knowledge& known, const Datum& a, const Datum& b) {
   if (a.is<TensorType>() && b.is<TensorType>()) {
     const Datum shape = common_part(known, known.shape(a), known.shape(b));
@@ -131,6 +152,7 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     {"unary not", 1, 1, Takes::condition, Gives::itemwise, kBoolean, logical_not},
     {"chained comparison", 2, 2, Takes::condition, Gives::itemwise, kBoolean, chained},
     {"repeated variable", 2, 2, Takes::anything, Gives::stated, kBoolean, agrees},
+    {"compared with a literal", 2, 2, Takes::anything, Gives::first, kAnything, as_written},
     {"abs", 1, 1, Takes::numbers, Gives::itemwise, kAnything, unary<absolute>},
     {"sqrt", 1, 1, Takes::numbers, Gives::itemwise, kReal, unary<root>},
     {"float", 1, 1, Takes::numbers, Gives::itemwise, kReal, unary<to_real>},

@@ -134,10 +134,13 @@ Pattern PatternChecker::without_span(const Tree& tree, Sort sort, Afterwards& af
         return {.content = use(*definition, &tree, afterwards)};
       return {.content = node(tree, afterwards)};
     }
-    case Form::name: {
-      if (purpose_ != Purpose::search || std::isupper(static_cast<unsigned char>(tree.text[0])) == 0) break;
+    case Form::name:
+    case Form::property: {
+      const char initial = (tree.form == Form::name ? tree : tree[1]).text[0];
+      if (purpose_ != Purpose::search || std::isupper(static_cast<unsigned char>(initial)) == 0) break;
+      const Tree name{.form = Form::name, .text = tree.text};
       const std::array<Tree, 2> parts{
-          {{.form = Form::list, .text = tree.text, .children = {&tree, 1}}, {.form = Form::list}}};
+          {{.form = Form::list, .text = tree.text, .children = {&name, 1}}, {.form = Form::list}}};
       return {.content = node({.form = Form::call, .children = parts}, afterwards)};
     }
     case Form::tuple:

@@ -26,6 +26,13 @@ List other_attributes(const DeclaredNode& view, const NodePattern& pattern) {
     if (coverage.mentions(*view.declaration().attribute(attribute.name))) continue;
     pairs.emplace_back(List{std::string(attribute.name), attribute.value});
   }
+  for (const AttributeDeclaration& declared : view.declaration().attributes) {
+    if (declared.twin || !declared.versions.contain(view.version()) || view.given(declared.name) != nullptr ||
+        coverage.mentions(declared))
+      continue;
+    if (Datum value = view.default_of(declared); !value.is<None>())
+      pairs.emplace_back(List{std::string(declared.name), std::move(value), std::string("by default")});
+  }
   return pairs;
 }
 

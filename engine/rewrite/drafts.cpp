@@ -51,12 +51,22 @@ List Drafts::build_node(const NodeRequest& request) {
   const std::vector<ValueId> operands = operands_for(*declaration, spelling.operands);
 
   size_t count = request.result_count.value_or(0);
-  if (!request.result_count) {
+  if (!request.result_count || (count > 1 && !is_filling_)) {
     const NodeId trial = add(op, operands, 0, spelling.attributes);
-    count = deduce(inference_.known(), inference_.view(trial), std::nullopt).value_or(std::vector<ValueFacts>()).size();
+    const size_t declared =
+        deduce(inference_.known(), inference_.view(trial), std::nullopt).value_or(std::vector<ValueFacts>()).size();
+    require(declared == 0 || count <= declared, "an operator has fewer results than it must replace");
+    count = request.result_count.value_or(declared);
   }
   require(count > 0, "the number of a node's results is unknown");
   const NodeId node = add(op, operands, count, std::move(spelling.attributes));
+  for (const Attribute& inherited : spelling.inherited) {
+    const Datum own = inference_.view(node).attribute(inherited.name);
+    if (own == inherited.value || agree(inference_.known(), own, inherited.value)) continue;
+    NodeRequest spelled_out = request;
+    spelled_out.attributes.emplace_back(List{std::string(inherited.name), inherited.value});
+    return build_node(spelled_out);
+  }
   if (request.model) graph_[node].extra = graph_[graph_[request.model].producer].extra;
   for (const Attribute& implied : spelling.implied) {
     require(agree(inference_.known(), implied.value, inference_.view(node).attribute(implied.name)),

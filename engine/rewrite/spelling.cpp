@@ -11,12 +11,20 @@ Spelling spell(const Knowledge& known, const NodeRequest& request, const Declara
   List values(declaration.attributes.size());
   for (const Datum& pair : request.attributes) {
     const List* parts = pair.get_if<List>();
-    require(parts != nullptr && parts->size() == 2 && parts->front().is<std::string>(), "these are no attributes");
+    require(parts != nullptr && parts->size() >= 2 && parts->front().is<std::string>(), "these are no attributes");
     const AttributeDeclaration* declared = declaration.attribute(parts->front().as<std::string>());
-    require(declared != nullptr || parts->back().is<None>(), "the operator has no such attribute");
+    const bool is_default = parts->size() > 2;
+    require(declared != nullptr || is_default || parts->back().is<None>(), "the operator has no such attribute");
     if (declared == nullptr) continue;
-    if (Datum& value = values[declared - declaration.attributes.data()]; value.is<None>()) value = parts->back();
+    if (is_default) {
+      spelling.inherited.push_back({declared->name, (*parts)[1]});
+    } else if (Datum& value = values[declared - declaration.attributes.data()]; value.is<None>()) {
+      value = parts->back();
+    }
   }
+  std::erase_if(spelling.inherited, [&](const Attribute& inherited) {
+    return !values[declaration.attribute(inherited.name) - declaration.attributes.data()].is<None>();
+  });
 
   for (size_t position = 0; position < values.size(); ++position) {
     const AttributeDeclaration& declared = declaration.attributes[position];

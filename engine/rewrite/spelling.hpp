@@ -9,6 +9,7 @@ struct Spelling {
   List operands;                      ///< `none` for one that is omitted, and none of those at the end.
   std::vector<Attribute> attributes;  ///< Their names lie in the declaration.
   std::vector<Attribute> implied;     ///< Those that this version lacks, which must therefore be at their defaults.
+  std::vector<Attribute> inherited;   ///< Defaults of another node, which must be spelled if this one's differ.
 };
 
 /// A node as one version of its operator has it: a parameter may be an operand in one, and an attribute in another.

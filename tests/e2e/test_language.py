@@ -1,5 +1,6 @@
 """The rule language, as docs/language.md states it, on a small dialect of its own."""
 
+import onnx
 import pytest
 
 DIALECT = """dialect toy
@@ -41,6 +42,9 @@ def fires(regraft, tmp_path):
         "broadcast([2, 1], [3]) == [2, 3] and range(5, 0, -2) == [5, 3, 1]",
         "uniform(tensor(f16[4], 0.5)) == 0.5 and uniform(tensor(i8, [1, 2])) == none",
         "near(tensor(f16, 0.7071), sqrt(0.5)) and not near(tensor(f32, 0.7071), sqrt(0.5))",
+        "tensor(f32, 0.1) == 0.1 and uniform(tensor(f32, 0.1)) <= 0.1 and not 0.1 != tensor(f32, 0.1)",
+        "tensor(f32, [0.1, 0.2]) == [0.1, 0.2] and uniform(tensor(f32, 0.2)) in [0.1, 0.2]",
+        "tensor(f32, 0.1) < 0.1000001 and tensor(f32, 0) < 1e-60",
         "9007199254740993 != 9007199254740992.0",
     ],
 )
@@ -88,6 +92,49 @@ def test_what_a_pattern_leaves_unsaid_is_safe(fires, body, matches, misses):
     assert not fires(body, misses)
 
 
+@pytest.fixture
+def run_on_onnx(regraft, tmp_path):
+    def run(rules, graph):
+        (tmp_path / "own.rules").write_text(f"dialect onnx\n{rules}")
+        (tmp_path / "in.graph").write_text(f"dialect onnx\ngraph g(x: f16[2, 3]) opset 18 {{ {graph} }}")
+        return regraft("run", "in.graph", "-o", "out.onnx", "--only", "--rules", "own.rules", cwd=tmp_path)
+
+    return run
+
+
+@pytest.mark.parametrize(("built", "attributes"), [("Elu", {"alpha": pytest.approx(0.01)}), ("my.Leaky", {})])
+def test_rest_forwards_a_default_where_the_new_one_differs(run_on_onnx, tmp_path, built, attributes):
+    rule = f"rule r {{ LeakyRelu(x) {{..rest}} => {built}(x) {{..rest}} }}"
+    assert run_on_onnx(f"op my.Leaky(x) {{alpha: float = 0.01}} -> x\n{rule}", "LeakyRelu(x)").returncode == 0
+    (node,) = onnx.load(tmp_path / "out.onnx").graph.node
+    assert built.endswith(node.op_type) and {each.name: each.f for each in node.attribute} == attributes
+
+
+@pytest.mark.parametrize(
+    ("body", "graph"),
+    [
+        ("(values, indices) = TopK(x, [1]) => ReduceMax(x, [1])", "(a, b) = TopK(x, tensor(i64, [1]))  a"),
+        ("Neg(x) => Mul(x, tensor(f32, -1))", "Neg(x)"),
+    ],
+)
+def test_a_rule_builds_no_node_that_its_operator_cannot_be(run_on_onnx, body, graph):
+    assert "0 rewrites" in run_on_onnx(f"rule r {{ {body} }}", graph).stderr
+
+
+@pytest.mark.parametrize(
+    ("rules", "graph"),
+    [
+        ("forbid ReduceMean(_) {axes} where axes == [1]", "ReduceMean(x, tensor(i64, [1]))"),
+        ("forbid ReduceMean(_) {axes: [1]}", "ReduceMean(x, tensor(i64, [1]))"),
+        ("forbid LeakyRelu(_) {alpha} where alpha == 0.1", "LeakyRelu(x) {alpha: 0.1}"),
+        ("op com.x.Foo(x) -> x\nforbid com.x.Foo", "com.x.Foo(x) @{version: 1}"),
+    ],
+)
+def test_a_forbid_sees_each_spelling(run_on_onnx, rules, graph):
+    done = run_on_onnx(rules, graph)
+    assert done.returncode == 1 and "forbid" in done.stderr and "error:" not in done.stderr
+
+
 def test_one_run_reports_every_mistake_with_its_place(regraft, tmp_path):
     file = tmp_path / "own.rules"
     file.write_text(
@@ -119,6 +166,8 @@ def test_one_run_reports_every_mistake_with_its_place(regraft, tmp_path):
         ("fn f(x) = " + "(" * 5000, "nests more than"),
         ("import common/windos", "did you mean `common/windows`"),
         ("rule r { Relu(x) => x }", "`dialect onnx`"),
+        ("dialect onnx\nrule r { Relu(x) => Elu(x) {alpha: 1, alpha: 2} }", "`alpha` is given twice"),
+        ("dialect onnx\nrule r { Elu(x) {alpha: 1, alpha: 2} => x }", "`alpha` is given twice"),
         ("dialect onnx\nrule r { Conv(x) => x }", "needs its operand `w`"),
         ("dialect onnx\nrule r { Relu(x) if x.shape > 0 => x }", "use `all` or `any`"),
     ],

@@ -169,8 +169,8 @@ def test_a_slip_in_a_graph_file_gets_a_suggestion(regraft, folder, change, meant
     assert f"did you mean `{meant}`?" in regraft("run", folder / "g.json", "-o", folder / "out.json").stderr
 
 
-@pytest.mark.parametrize("name", ["out.ort", "out.onnxtxt", "out.textproto"])
-def test_binary_onnx_is_not_written_under_another_encoding_s_name(regraft, folder, name):
+@pytest.mark.parametrize("name", ["out.rules", "out.ort", "out.onnxtxt", "out.textproto"])
+def test_binary_onnx_is_not_written_under_a_name_that_means_something_else(regraft, folder, name):
     assert "no format that can be written has" in regraft("run", "m.onnx", "-o", name, cwd=folder).stderr
     assert not (folder / name).exists()
 

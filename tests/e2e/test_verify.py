@@ -207,6 +207,11 @@ def test_a_rule_may_not_bring_about_what_the_target_forbids(regraft, write, tmp_
     assert verdicts(verify("Add | Sub(x) where x.type == f16")) == {"subtract": "passed"}
 
 
+def test_a_file_that_is_its_own_target_is_still_verified(regraft, write):
+    path = write(NEGATIONS + NEGATIONS_TEST + "\nforbid Pad")
+    assert verdicts(regraft("verify", path, "--variants", 200, "--target", path)) == {"cancel": "passed"}
+
+
 def test_one_rule_can_be_chosen(regraft, write):
     path = write(NEGATIONS + NEGATIONS_TEST + "rule other { Abs(x) => x }")
     assert verdicts(regraft("verify", path, "--rule", "cancel", "--variants", 100)) == {"cancel": "passed"}

@@ -101,8 +101,13 @@ def test_errors_carry_diagnostics():
         (EXAMPLE.read_bytes(), {"outputs": []}, regraft.Error, "at least one"),
         (EXAMPLE.read_bytes(), {"external_data": True}, ValueError, "needs a file"),
         (EXAMPLE.read_bytes(), {"input_shapes": {"x": [-1]}}, ValueError, "negative"),
+        (EXAMPLE.read_bytes(), {"external_data": "never"}, TypeError, "True or False"),
+        (EXAMPLE.read_bytes(), {"fold": "no"}, TypeError, "True or False"),
+        (EXAMPLE.read_bytes(), {"check": []}, ValueError, "no inputs"),
+        (EXAMPLE.read_bytes(), {"check": -1}, ValueError, "no inputs"),
+        (EXAMPLE.read_bytes(), {"check": True, "tolerance": float("nan")}, ValueError, "0 or more"),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_bad_input_is_refused(model, options, error, message):
     with pytest.raises(error, match=message):
@@ -118,6 +123,21 @@ def test_a_failed_check_replaces_nothing(tmp_path):
             regraft.optimize(path, path, rules_text=WRONG, check=check)
     assert onnx.load(path) == model
     assert operators(regraft.optimize(model, rules_text=WRONG, check=True, tolerance=100)) == ["Sigmoid"]
+
+
+def test_a_mask_hides_no_difference_from_the_check():
+    model = parse("(float[2] x) => (float[2] y) <float[2] mask = {0, -1e9}> { r = Relu(x)  y = Add(r, mask) }")
+    with pytest.raises(regraft.CheckError, match="'y' differs by"):
+        regraft.optimize(model, rules_text=WRONG, check=True)
+
+
+def test_a_word_sets_a_string_or_an_element_type():
+    text = """dialect onnx
+    param kind = f16
+    param word = ""
+    rule mark { Relu(x) if x.type == kind and word == "f32" => Abs(x) }"""
+    model = parse("(float[2] x) => (float[2] y) { y = Relu(x) }")
+    assert operators(regraft.optimize(model, rules_text=text, parameters={"kind": "f32", "word": "f32"})) == ["Abs"]
 
 
 def test_a_check_that_cannot_run_says_so(monkeypatch):

@@ -56,6 +56,18 @@ def assumptions(input_shapes: Shapes | None, assume: str | Iterable[str]) -> _co
     return _core.Assumptions(shapes, listed(assume))
 
 
+def flag(name: str, value: object) -> bool:
+    """A word such as "never" must not pass for true."""
+    if value not in (True, False):
+        raise TypeError(f"`{name}` is True or False, not {value!r}")
+    return bool(value)
+
+
+def setting(value: object) -> str:
+    """As `--set` takes it, where a bare word is a string or an element type, as the parameter needs."""
+    return value if isinstance(value, str) and value.isidentifier() else spelled(value)
+
+
 def spelled(value: object) -> str:
     """As rules write it."""
     if isinstance(value, list | tuple):
@@ -80,7 +92,7 @@ class Rules:
         self.options = _core.Options()
         self.options.rule_files = paths(rules)
         self.options.rule_texts = [_core.RuleText("<rules_text>", rules_text)] if rules_text else []
-        self.options.parameters = {name: spelled(value) for name, value in (parameters or {}).items()}
+        self.options.parameters = {name: setting(value) for name, value in (parameters or {}).items()}
         for plugin in paths(plugins):
             self.options.natives.load(plugin)
         self.natives = []

@@ -17,6 +17,8 @@ Feed = Mapping[str, Any]
 # Above 1, so that a size which was wrongly taken for 1 shows.
 DYNAMIC_SIZE = 2
 TOLERANCE, HALF_TOLERANCE = 1e-3, 3e-2
+# From here on a number may be a mask, such as -1e9 among logits, which says nothing of the others' scale.
+HUGE = 1e4
 
 
 def session(model: Path | bytes) -> onnxruntime.InferenceSession:
@@ -73,8 +75,12 @@ def difference(expected: Any, actual: Any, tolerance: float | None) -> str | Non
     if tolerance is None:
         tolerance = HALF_TOLERANCE if expected.dtype == np.float16 else TOLERANCE
     wanted = expected[finite].astype(np.float64)
-    gap, allowed = np.abs(wanted - actual[finite]).max(initial=0), tolerance * np.abs(wanted).max(initial=0)
-    return f"differs by {gap:.3g}, and {allowed:.3g} is allowed" if gap > allowed else None
+    sizes, gaps = np.abs(wanted), np.abs(wanted - actual[finite])
+    allowed = tolerance * np.maximum(sizes, sizes.max(initial=0, where=sizes < HUGE))
+    if np.all(gaps <= allowed):
+        return None
+    worst = np.argmax(gaps - allowed)
+    return f"differs by {gaps[worst]:.3g}, and {allowed[worst]:.3g} is allowed"
 
 
 def compare(

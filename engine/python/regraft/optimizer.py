@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from . import _core
-from ._arguments import AnyModel, PathLike, Proto, RuleOptions, Rules, Shapes, assumptions, listed, load
+from ._arguments import AnyModel, PathLike, Proto, RuleOptions, Rules, Shapes, assumptions, flag, listed, load
 from .results import Error, Result
 
 InMemory = TypeVar("InMemory", bound=bytes | Proto)
@@ -50,9 +50,9 @@ class Optimizer:
         self._rules = Rules(**rules)
         options = self._rules.options
         options.pipeline = pipeline if isinstance(pipeline, str) else os.path.join(".", pipeline)
-        options.only_rule_files = bool(only)
+        options.only_rule_files = flag("only", only)
         options.disabled_rules = listed(disable)
-        options.folds = bool(fold)
+        options.folds = flag("fold", fold)
         options.opset = opset
         self._compiled = _core.Optimizer(dialect, options)
 
@@ -81,18 +81,20 @@ class Optimizer:
         tolerance: float | None = None,
     ) -> Result[Any]:
         target = _target(model, output)
+        external_data = None if external_data is None else flag("external_data", external_data)
+        feeds = _feeds(check, tolerance)
         if external_data and target is None:
             raise ValueError("external data needs a file: pass `output`")
         assume, outputs = listed(assume), None if outputs is None else listed(outputs)
         if outputs is not None:
             loaded.keep_outputs(outputs)
-        if freeze_initializers:
+        if flag("freeze_initializers", freeze_initializers):
             loaded.freeze_initializers()
         report = self._compiled.run(loaded, assumptions(input_shapes, assume))
-        if check:
-            _check(loaded, model, check, input_shapes, assume, outputs, tolerance)
+        if feeds:
+            _check(loaded, model, feeds, input_shapes, assume, outputs, tolerance)
         if target is not None:
-            loaded.write(target, None if external_data is None else bool(external_data))
+            loaded.write(target, external_data)
             return Result(target, report)
         data = loaded.to_bytes()
         parse = getattr(type(model), "FromString", None)
@@ -110,10 +112,20 @@ def _target(model: AnyModel, output: PathLike | None) -> Path | None:
     return beside
 
 
+def _feeds(check: Check, tolerance: float | None) -> int | list[Mapping[str, Any]]:
+    """Refuses what would make a check that cannot fail."""
+    if tolerance is not None and not tolerance >= 0:
+        raise ValueError(f"`tolerance` must be 0 or more, not {tolerance}")
+    feeds = check if isinstance(check, int) else [check] if isinstance(check, Mapping) else list(check or ())
+    if check is not None and (feeds < 0 if isinstance(feeds, int) else not feeds):
+        raise ValueError("`check` asks for no inputs")
+    return feeds
+
+
 def _check(
     rewritten: _core.Model,
     model: AnyModel,
-    check: Check,
+    feeds: int | list[Mapping[str, Any]],
     input_shapes: Shapes | None,
     assume: list[str],
     outputs: list[str] | None,
@@ -126,7 +138,6 @@ def _check(
 
     if rewritten.dialect() != "onnx":
         raise Error(f"only ONNX models can be checked, and this one is {rewritten.dialect()}")
-    feeds = check if isinstance(check, int) else [check] if isinstance(check, Mapping) else list(check)
     with TemporaryDirectory() as folder:
         before, after = Path(folder, "before.onnx"), Path(folder, "after.onnx")
         rewritten.write(after, None)
@@ -171,7 +182,7 @@ def optimize(model: AnyModel, output: PathLike | None = None, **options: Any) ->
         freeze_initializers: Treat initializers that are listed as inputs as constants.
         external_data: Whether large tensors go to a data file. By default as in the input, or past 2 GB.
         check: Compare outputs in ONNX Runtime, on that many random inputs or on a dict of inputs, or a list of those.
-        tolerance: How far floats may differ in the check, as a share of an output's largest magnitude.
+        tolerance: How far floats may differ in the check, as a share of their output's magnitude.
 
     Raises:
         Error: For bad input or a failed run. Nothing is written then.

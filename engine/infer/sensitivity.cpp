@@ -5,11 +5,11 @@
 namespace regraft::engine {
 namespace {
 
-/// As one that holds a number for each axis of a tensor.
+/// As the sizes of an image or the corners of a box.
 bool is_short_vector(const TensorType& type) {
-  constexpr int64_t kMostAxes = 8;
-  if (!type.shape || type.shape->size() > 1) return false;
-  return type.shape->empty() || (type.shape->front().is_static() && type.shape->front().value() <= kMostAxes);
+  constexpr size_t kMostElements = 8;
+  const std::optional<Extents> extents = type.shape && type.shape->size() <= 2 ? static_extents(type) : std::nullopt;
+  return extents && element_count(*extents).value_or(kMostElements + 1) <= kMostElements;
 }
 
 std::string_view called_name(const Graph& graph, NodeId node) {

@@ -92,6 +92,17 @@ def test_attributes_of_the_caller_are_not_taken_for_defaults(optimize):
     optimize(model_of(text), {"x": X})
 
 
+def test_strings_of_no_known_type_are_not_gathered(optimize):
+    nodes = "rows = SplitToSequence<keepdims = 0>(p)  i = Constant<value_int = 1>()  q = SequenceAt(rows, i)"
+    text = "g (string[2, 2] x) => (string[2] y) { y = local.F(x) }" + function(f"F (p) => (q) {{ {nodes} }}")
+    optimize(model_of(text), {"x": np.array([["a", "b"], ["c", "d"]], object)})
+
+
+def test_packed_integers_get_no_identity(optimize, tmp_path):
+    optimize(model_of("g (int4[2, 4] x) => (int4[2, 4] y) { t = Transpose(x)  y = Transpose(t) }", opset=21))
+    assert judge.session(tmp_path / "out.onnx").get_outputs()[0].type == "tensor(int4)"
+
+
 def test_overloads_are_operators_of_their_own(optimize, tmp_path):
     text = "g (float[2] x) => (float[2] y) { a = local.F:neg(x)  b = local.F:abs(x)  y = Sub(a, b) }"
     for name in ("Neg", "Abs"):

@@ -77,6 +77,22 @@ def test_a_mask_broadcasts_the_batch_of_an_attention(mask, causal, regraft, tmp_
     assert_same_outputs(regraft, source, [[np.ones(shape, np.float32) for shape in shapes.values()]])
 
 
+def test_the_first_broadcast_is_explicit_by_default(regraft, tmp_path):
+    x = ir.parameter("[2,2]")
+    rows = ov.opset1.broadcast(np.float32([1, 2]), [2, 2], [0], "EXPLICIT")
+    source = ir.save(ov.Model([ops.add(rows, x)], [x]), tmp_path / "in.xml")
+    source.write_text(re.sub(r' mode="\w+"', "", source.read_text()))
+    assert_same_outputs(regraft, source, [[np.zeros((2, 2), np.float32)]])
+
+
+@pytest.mark.parametrize("make", [ops.prelu, lambda x, ones: ops.fake_quantize(x, -ones, ones, -ones, ones, 4)])
+def test_other_operands_stretch_dynamic_data(make, regraft, tmp_path):
+    x = ir.parameter("[?,3]")
+    is_same = ops.equal(ops.shape_of(make(x, np.ones((2, 3), np.float32))), ops.shape_of(x))
+    source = ir.save(ov.Model([is_same], [x]), tmp_path / "in.xml")
+    assert_same_outputs(regraft, source, [[np.ones((1, 3), np.float32)]])
+
+
 def test_a_rebuilt_layer_stays_out_of_half_precision(regraft, tmp_path):
     x = ir.parameter("[2,3]")
     product = ops.matmul(ops.transpose(x, [1, 0]), x, False, False)

@@ -25,14 +25,21 @@ std::vector<Expression> several(auto&&... operands) {
 
 bool is_literal(const Expression& expression) { return expression.form == Expression::Form::literal; }
 
+/// Whether it is how one writes an f32 that is not exactly that number, as 0.1 is and 0.99999999 is not.
+bool stands_for_a_float(const Datum& literal) {
+  if (!literal.is<double>()) return false;
+  const auto narrow = static_cast<float>(literal.as<double>());
+  return narrow != literal.as<double>() && fmt::to_string(narrow) == fmt::to_string(literal.as<double>());
+}
+
 /// Models hold 0.1 in 32 bits, and whoever compares with 0.1 means that number too.
 void read_as_written(Expression& side, const Expression& other) {
-  const auto is_finer = [](const Datum& item) {
-    return item.is<double>() && static_cast<float>(item.as<double>()) != item.as<double>();
-  };
-  if (is_literal(side) || !is_literal(other) || std::ranges::none_of(other.literal.items(), is_finer)) return;
+  if (is_literal(side) || !is_literal(other)) return;
+  List floats;
+  std::ranges::copy_if(other.literal.items(), std::back_inserter(floats), stands_for_a_float);
+  if (floats.empty()) return;
   const Sort sort = side.sort;
-  side = combined(Expression::Form::builtin, sort, std::move(side), literal(other.literal));
+  side = combined(Expression::Form::builtin, sort, std::move(side), literal(std::move(floats)));
   side.callee = find_builtin("compared with a literal");
 }
 

@@ -68,8 +68,7 @@ Datum unrounded(const Knowledge& known, const Datum& numbers, std::span<const Da
     return changed;
   }
   const auto rounds_to_it = [&](const Datum& literal) {
-    return literal.is<double>() && std::isnormal(static_cast<float>(numbers.as<double>())) &&
-           static_cast<float>(literal.as<double>()) == numbers.as<double>();
+    return static_cast<float>(literal.as<double>()) == numbers.as<double>();
   };
   const auto found = numbers.is<double>() ? std::ranges::find_if(literals, rounds_to_it) : literals.end();
   return found != literals.end() ? *found : numbers;

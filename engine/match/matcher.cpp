@@ -19,6 +19,11 @@ Datum result_of(const Graph& graph, const Node& node, size_t position) {
   return exists ? Datum(node.results[position]) : Datum();
 }
 
+bool reads_operands(const Expression& expression) {
+  return expression.form == Expression::Form::variable || std::ranges::any_of(expression.operands, reads_operands);
+}
+
+/// With their defaults, but for those that follow from the operands, which a new node may not have.
 List other_attributes(const DeclaredNode& view, const NodePattern& pattern) {
   const Coverage coverage(pattern);
   List pairs;
@@ -30,7 +35,7 @@ List other_attributes(const DeclaredNode& view, const NodePattern& pattern) {
     if (declared.twin || !declared.versions.contain(view.version()) || view.given(declared.name) != nullptr ||
         coverage.mentions(declared))
       continue;
-    if (Datum value = view.default_of(declared); !value.is<None>())
+    if (Datum value = reads_operands(declared.fallback) ? None() : view.default_of(declared); !value.is<None>())
       pairs.emplace_back(List{std::string(declared.name), std::move(value), std::string("by default")});
   }
   return pairs;

@@ -16,10 +16,10 @@ Spelling spell(const Knowledge& known, const NodeRequest& request, const Declara
     const bool is_default = parts->size() > 2;
     require(declared != nullptr || is_default || parts->back().is<None>(), "the operator has no such attribute");
     if (declared == nullptr) continue;
-    if (is_default) {
+    if (is_default && !declared->is_required) {
       spelling.inherited.push_back({declared->name, (*parts)[1]});
     } else if (Datum& value = values[declared - declaration.attributes.data()]; value.is<None>()) {
-      value = parts->back();
+      value = (*parts)[1];
     }
   }
   std::erase_if(spelling.inherited, [&](const Attribute& inherited) {

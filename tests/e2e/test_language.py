@@ -44,6 +44,7 @@ def fires(regraft, tmp_path):
         "near(tensor(f16, 0.7071), sqrt(0.5)) and not near(tensor(f32, 0.7071), sqrt(0.5))",
         "tensor(f32, 0.1) == 0.1 and uniform(tensor(f32, 0.1)) <= 0.1 and not 0.1 != tensor(f32, 0.1)",
         "tensor(f32, [0.1, 0.2]) == [0.1, 0.2] and uniform(tensor(f32, 0.2)) in [0.1, 0.2]",
+        "tensor(f32, 1) > 0.99999999 and tensor(f32, 2147483648) > 2147483647.0",
         "tensor(f32, 0.1) < 0.1000001 and tensor(f32, 0) < 1e-60",
         "9007199254740993 != 9007199254740992.0",
     ],
@@ -102,12 +103,27 @@ def run_on_onnx(regraft, tmp_path):
     return run
 
 
-@pytest.mark.parametrize(("built", "attributes"), [("Elu", {"alpha": pytest.approx(0.01)}), ("my.Leaky", {})])
+@pytest.mark.parametrize(
+    ("built", "attributes"),
+    [("Elu", {"alpha": pytest.approx(0.01)}), ("my.Any", {"alpha": pytest.approx(0.01)}), ("my.Leaky", {})],
+)
 def test_rest_forwards_a_default_where_the_new_one_differs(run_on_onnx, tmp_path, built, attributes):
     rule = f"rule r {{ LeakyRelu(x) {{..rest}} => {built}(x) {{..rest}} }}"
-    assert run_on_onnx(f"op my.Leaky(x) {{alpha: float = 0.01}} -> x\n{rule}", "LeakyRelu(x)").returncode == 0
+    declared = "op my.Leaky(x) {alpha: float = 0.01} -> x\nop my.Any(x) {alpha: float} -> x"
+    assert run_on_onnx(f"{declared}\n{rule}", "LeakyRelu(x)").returncode == 0
     (node,) = onnx.load(tmp_path / "out.onnx").graph.node
     assert built.endswith(node.op_type) and {each.name: each.f for each in node.attribute} == attributes
+
+
+def test_rest_forwards_no_default_that_follows_from_the_operands(run_on_onnx, tmp_path):
+    declared = "op my.Conv(x, w) {auto_pad?: string, pads?: [int]} -> x"
+    graph = 'Conv(Unsqueeze(x, tensor(i64, [1])), tensor(f16, [[[1, 2, 3]]])) {auto_pad: "SAME_UPPER"}'
+    assert (
+        run_on_onnx(f"{declared}\nrule r {{ Conv(x, w) {{..rest}} => my.Conv(x, w) {{..rest}} }}", graph).returncode
+        == 0
+    )
+    node = onnx.load(tmp_path / "out.onnx").graph.node[-1]
+    assert (node.domain, [each.name for each in node.attribute]) == ("my", ["auto_pad"])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 #include "engine/tensor/file_layout.hpp"
 
 #include <algorithm>
+
 #include <cstring>
+#include "engine/base/huge_pages.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -107,6 +109,7 @@ void FileLayout::write_to(const OutputFile& file, size_t most_threads) const {
 }
 
 void FileLayout::write_to(std::span<std::byte> memory, size_t most_threads) const {
+  prefer_huge_pages(memory.data(), memory.size());
   const std::vector<Block> all = blocks();
   in_parallel(all.size(), threads_for(all, most_threads), [&](size_t index, size_t /*thread*/) {
     assemble(all[index].offset, memory.subspan(all[index].offset, all[index].size));

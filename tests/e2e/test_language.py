@@ -137,6 +137,12 @@ def test_a_rule_builds_no_node_that_its_operator_cannot_be(run_on_onnx, body, gr
     assert "0 rewrites" in run_on_onnx(f"rule r {{ {body} }}", graph).stderr
 
 
+def test_a_declaration_may_give_as_many_results_as_are_asked(run_on_onnx):
+    declared = "op my.Copies(x) -> [x, x, x][:result_count]"
+    rule = "rule r { (a, b) = Split(x) {..} => my.Copies(Slice(x, [0], [1])) }"
+    assert "1 rewrites" in run_on_onnx(f"{declared}\n{rule}", "(a, b) = Split(x) {num_outputs: 2}  (a, b)").stderr
+
+
 @pytest.mark.parametrize(
     ("rules", "graph"),
     [

@@ -18,7 +18,7 @@ REFUSED = [
     (24, "double[1, 1, 1, 2] x, double[1, 1, 1] c", "RotaryEmbedding(x, c, c)"),
     *[(15, "bfloat16[2] x", f"{name}OrEqual(x, x)") for name in ("Less", "Greater")],
     (11, "double[2] x", "Clip(x)"),
-    (24, "int32[2, 2] x", "Gemm(x, x)"),
+    *[(24, f"{element}[2, 2] x", "Gemm(x, x)") for element in ("int32", "bfloat16")],
     (24, "float[1, 1, 0, 2] x, float[1, 1, 2, 2] k", "Attention(x, k, k)"),
     (24, "float[1, 1, 2, 2] x, float[1, 1, 0, 2] k", "Attention(x, k, k)"),
     (24, "float[1, 1, 2, 2] x", "Attention<scale = -1.0>(x, x, x)"),
@@ -28,7 +28,7 @@ REFUSED = [
 @pytest.fixture
 def forbidden(regraft, tmp_path):
     def forbidden(opset, inputs, node):
-        result = "bool" if "OrEqual" in node else inputs.split("[")[0]
+        result = "bool" if "OrEqual" in node else "int64" if node == "Shape(x)" else inputs.split("[")[0]
         graph = f"g ({inputs}) => ({result}[] y) {{ y = {node} }}"
         model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}]> {graph}')
         onnx.save(model, source := tmp_path / "in.onnx")
@@ -48,6 +48,13 @@ def test_what_is_forbidden_is_refused(opset, inputs, node, forbidden):
         feed[value.name] = np.ones([size.dim_value for size in stated.shape.dim], element)
     with pytest.raises(Exception, match=r"NOT_IMPLEMENTED|Type Error|must be (at least|greater than)"):
         judge.session(source).run(None, feed)
+
+
+@pytest.mark.parametrize("element", ["int4", "uint4"])
+@pytest.mark.parametrize("node", ["Identity(x)", "Reshape(x, sizes)", "Shape(x)"])
+def test_packed_integers_are_refused_on_loading(node, element, forbidden):
+    with pytest.raises(Exception, match="NOT_IMPLEMENTED"):
+        judge.session(forbidden(24, f"{element}[2] x, int64[1] sizes", node))
 
 
 def test_a_gather_of_rows_of_strings_is_wrong(forbidden):
